@@ -16,7 +16,8 @@ objects = $(patsubst %.C,build/%.o,$(1))
 remember = mkdir -p $(dir $(1)) && { echo '$(2)' | cmp -s - $(1) || echo '$(2)' > $(1); }
 
 # The engine knows no host. A host links $(ENGINE) and $(ENGINE_LIBS).
-ENGINE_OBJECTS := $(call objects,$(filter-out src/standalone/% src/moose/%,$(wildcard src/*/*.C)))
+ENGINE_OBJECTS := $(call objects,$(filter-out src/standalone/% src/moose/%,\
+  $(wildcard src/*/*.C src/*/*/*.C)))
 ENGINE := build/libpoet-engine.a dht_lib/libdht.a
 ENGINE_CPPFLAGS = -Iinclude -Idht_lib/include $(PETSC_CPPFLAGS) $(HDF5_CPPFLAGS) $(MPI_CPPFLAGS)
 ENGINE_LIBS = $(PHREEQCRM_LIBS) $(PETSC_LIBS) $(HDF5_LIBS) -lxxhash -pthread
@@ -38,7 +39,7 @@ build/%.o: %.C build/flags
 	@mkdir -p $(@D)
 	$(call say,compile $<)$(CXX) $(COMPILE_FLAGS) $(FOLDER_FLAGS) -MMD -MP -c $< -o $@
 
-CHEMISTRY_OBJECTS := $(filter build/src/chemistry/%,$(ENGINE_OBJECTS))
+CHEMISTRY_OBJECTS := $(filter build/src/reactor/phreeqc/%,$(ENGINE_OBJECTS))
 $(CHEMISTRY_OBJECTS): FOLDER_FLAGS = $(PHREEQCRM_CPPFLAGS)
 $(CHEMISTRY_OBJECTS): | $(PHREEQCRM_LIB)
 

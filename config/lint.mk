@@ -1,4 +1,4 @@
-# make lint            clang-format, clang-tidy, ruff and mypy; ONLY=src/cache keeps to some paths
+# make lint            clang-format, clang-tidy, ruff and mypy; ONLY=src/flow keeps to some paths
 # make format          rewrites the sources as clang-format and ruff want them
 #
 # clang-tidy needs MOOSE's headers for src/moose, so only clang-format reads that folder.

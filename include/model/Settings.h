@@ -1,5 +1,7 @@
 #pragma once
 
+#include "reactor/ReactorSettings.h"
+
 #include <array>
 #include <optional>
 #include <string>
@@ -10,21 +12,6 @@
 namespace poet
 {
 using Point = std::array<double, 3>;
-
-struct ChemistrySettings
-{
-  std::string path = "ReactiveTransport/Chemistry";
-  std::string database;        ///< a file, or the name of one that comes with PhreeqcRM
-  std::string input;           ///< the PHREEQC file
-  unsigned int batch_size = 0; ///< cells in a work package; 0 chooses from measured costs
-};
-
-/// PHREEQC's numbers of what a cell holds at time 0
-struct Reactants
-{
-  int solution = 0;
-  std::optional<int> equilibrium_phases, exchange, surface, gas_phase, solid_solutions, kinetics;
-};
 
 struct ZoneSettings
 {
@@ -173,32 +160,6 @@ struct FeedbackSettings
   double minimum_porosity = 1e-4;
 };
 
-struct CacheSettings
-{
-  enum class Mode
-  {
-    Tolerance,
-    Digits,
-    Off
-  };
-  enum class Locking
-  {
-    None,
-    Bucket,
-    Window
-  };
-  std::string path = "ReactiveTransport/Cache";
-  Mode mode = Mode::Tolerance;
-  double tolerance = 1e-3;
-  unsigned int digits = 7;
-  bool logarithm = true;                     ///< round the logarithm, not the raw value
-  std::vector<std::string> digit_variables;  ///< variables with digits of their own...
-  std::vector<unsigned int> variable_digits; ///< ...and those digits
-  double memory_per_rank = 128;              ///< MB
-  Locking locking = Locking::None;
-  std::string load, save; ///< empty for none
-};
-
 struct SnapshotSettings
 {
   std::string path = "ReactiveTransport/Snapshots";
@@ -239,5 +200,8 @@ struct Settings
   SnapshotSettings snapshots;
   CheckpointSettings checkpoints;
   std::vector<ObservationSettings> observations;
+
+  /// The part that chemistry needs
+  ReactorSettings reactor() const;
 };
 } // namespace poet

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "moose/PoetBlock.h"
-#include "simulation/Reactor.h"
+#include "reactor/Reactor.h"
 
 /// Owns the hash table of solved states, spread over the ranks
 class PoetCache : public PoetBlock

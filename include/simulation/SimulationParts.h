@@ -1,8 +1,8 @@
 #pragma once
 
-#include "chemistry/Chemistry.h"
+#include "reactor/Reactor.h"
+#include "reactor/phreeqc/Chemistry.h"
 #include "simulation/Hydrology.h"
-#include "simulation/Reactor.h"
 #include "simulation/Simulation.h"
 
 #include <functional>

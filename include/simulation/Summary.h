@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simulation/Reactor.h"
+#include "reactor/Reactor.h"
 
 #include <cstdint>
 #include <map>

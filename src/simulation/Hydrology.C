@@ -1,11 +1,11 @@
 #include "simulation/Hydrology.h"
 
-#include "chemistry/Chemistry.h"
 #include "model/Error.h"
 #include "model/Geometry.h"
 #include "model/Locate.h"
 #include "parallel/Collective.h"
 #include "parallel/Reduce.h"
+#include "reactor/phreeqc/Chemistry.h"
 #include "site/CellFields.h"
 #include "site/SnapshotFlow.h"
 

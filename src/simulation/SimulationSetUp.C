@@ -17,7 +17,7 @@ std::unique_ptr<Chemistry>
 readChemistry(MPI_Comm comm, const Settings & settings)
 {
   std::unique_ptr<Chemistry> chemistry;
-  together(comm, [&] { chemistry = std::make_unique<Chemistry>(settings); });
+  together(comm, [&] { chemistry = std::make_unique<Chemistry>(settings.reactor()); });
   return chemistry;
 }
 
@@ -86,7 +86,7 @@ Simulation::Implementation::Implementation(MPI_Comm comm,
   warnOfIgnored(settings, notices);
   if (!options.sets_permeability)
     hydrology.checkFlow(0);
-  reactor.emplace(comm, forReactor(settings, notices), *chemistry, options.cache_home);
+  reactor.emplace(comm, forReactor(settings, notices).reactor(), *chemistry, options.cache_home);
   nameFields();
   ledger.open(state.summary);
 }

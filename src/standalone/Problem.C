@@ -1,9 +1,9 @@
 #include "standalone/Problem.h"
 
-#include "chemistry/Chemistry.h"
 #include "model/Syntax.h"
 #include "model/Text.h"
 #include "parallel/Collective.h"
+#include "reactor/phreeqc/Chemistry.h"
 #include "standalone/MeshBlock.h"
 #include "standalone/Paths.h"
 
@@ -112,7 +112,7 @@ Problem::Problem(MPI_Comm comm, const CommandLine & command, Input & input)
   if (const auto known = input.faults().size();
       command.check_input && before_mesh == before_settings)
   {
-    attempt([&] { onRoot(comm, [&] { Chemistry{settings}; }); });
+    attempt([&] { onRoot(comm, [&] { Chemistry{settings.reactor()}; }); });
     if (input.faults().size() > known)
       faults.push_back(input.faults().back());
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cache/Cache.h"
+#include "reactor/cache/Cache.h"
 
 #include <algorithm>
 #include <cmath>

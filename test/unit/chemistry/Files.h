@@ -2,6 +2,7 @@
 
 #include "chemistry/Systems.h"
 #include "model/Error.h"
+#include "model/Settings.h"
 
 #include <gtest/gtest.h>
 #include <mpi.h>
@@ -48,10 +49,10 @@ protected:
     return _folder / name;
   }
 
-  const Settings & with(const std::string & text)
+  ReactorSettings with(const std::string & text)
   {
     _settings.chemistry.input = write("input.pqi", text);
-    return _settings;
+    return _settings.reactor();
   }
 
   /// The parameter and the message with which a file is refused

@@ -1,6 +1,6 @@
 #include "chemistry/Files.h"
 
-#include "chemistry/Databases.h"
+#include "reactor/phreeqc/Databases.h"
 
 namespace poet::test
 {

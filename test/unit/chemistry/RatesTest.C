@@ -38,7 +38,7 @@ TEST_F(Rates, ReadNoClockInRemarks)
   EXPECT_TRUE(chemistry.readsStep(0));
   EXPECT_NEAR(field(chemistry, firstSolve(chemistry), "Salt"), std::exp(-1e-4), 1e-11);
   reactants().kinetics.reset();
-  EXPECT_FALSE(Chemistry(_settings).readsStep(0));
+  EXPECT_FALSE(Chemistry(_settings.reactor()).readsStep(0));
 }
 
 TEST_F(Rates, SeeTheDensityOfTheirOwnCell)
@@ -132,9 +132,9 @@ TEST_F(Rates, GiveColumnsAsFields)
 
 TEST_F(PhreeqcFiles, ReproduceASolveWithEveryReactant)
 {
-  _settings = allSystems();
-  _settings.zones = {_settings.zones.back()};
-  Chemistry chemistry(_settings);
+  ReactorSettings settings = allSystems();
+  settings.zones = {settings.zones.back()};
+  Chemistry chemistry(settings);
   const Solve solve = flush(chemistry, 0, 1).back();
 
   // PHREEQC runs the file's RUN_CELLS as it reads it, and leaves the result under the number 1

@@ -11,7 +11,7 @@ namespace
 using Solving = OnOneRank;
 
 std::vector<Solve>
-flushAll(Chemistry & chemistry, const Settings & settings)
+flushAll(Chemistry & chemistry, const ReactorSettings & settings)
 {
   std::vector<Solve> all;
   for (int zone = 0; zone < static_cast<int>(settings.zones.size()); ++zone)
@@ -26,7 +26,7 @@ flushAll(Chemistry & chemistry, const Settings & settings)
 }
 
 void
-expectSameInAnyOrder(const Settings & settings)
+expectSameInAnyOrder(const ReactorSettings & settings)
 {
   Chemistry first(settings), second(settings);
   auto solves = flushAll(first, settings);
@@ -46,7 +46,7 @@ expectSameInAnyOrder(const Settings & settings)
 
 TEST_F(Solving, ConservesEveryComponentWithEveryReactant)
 {
-  const Settings settings = allSystems();
+  const ReactorSettings settings = allSystems();
   Chemistry chemistry(settings);
   const auto & layout = chemistry.layout();
   for (const auto & solve : flushAll(chemistry, settings))
@@ -74,7 +74,7 @@ TEST_F(Solving, GivesTheSameBitsInAnyOrder)
 
 TEST_F(Solving, GivesTheSameBitsWithOtherActivityModels)
 {
-  Settings settings;
+  ReactorSettings settings;
   settings.chemistry.input = "test/unit/chemistry/brines.pqi";
   for (const int number : {1, 3})
   {
@@ -96,7 +96,7 @@ TEST_F(Solving, GivesTheSameBitsWithOtherActivityModels)
 TEST_F(Solving, ReportsHowFarEachPhaseIsFromAppearing)
 {
   using Kind = StateLayout::Kind;
-  const Settings settings = allSystems();
+  const ReactorSettings settings = allSystems();
   Chemistry chemistry(settings);
   for (const auto & solve : flushAll(chemistry, settings))
     for (std::size_t v = 0; v < solve.next.size(); ++v)

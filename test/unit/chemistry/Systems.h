@@ -1,6 +1,6 @@
 #pragma once
 
-#include "chemistry/Chemistry.h"
+#include "reactor/phreeqc/Chemistry.h"
 
 #include <optional>
 #include <string>
@@ -9,11 +9,11 @@
 namespace poet::test
 {
 /// A zone for each kind of reactant in systems.pqi, and for each way to tie sites to a mineral
-inline Settings
+inline ReactorSettings
 allSystems()
 {
   constexpr std::optional<int> none;
-  Settings settings;
+  ReactorSettings settings;
   settings.chemistry.database = "phreeqc.dat";
   settings.chemistry.input = "test/unit/chemistry/systems.pqi";
   const auto add = [&](const std::string & name, const Reactants & reactants)

@@ -1,4 +1,4 @@
-#include "dispatch/Dispatcher.h"
+#include "reactor/dispatch/Dispatcher.h"
 
 #include "parallel/Collective.h"
 

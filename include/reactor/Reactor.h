@@ -1,0 +1,104 @@
+#pragma once
+
+#include "model/CellStates.h"
+#include "reactor/ReactorSettings.h"
+
+#include <mpi.h>
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace poet
+{
+class Cache;
+class Chemistry;
+
+/// Holds the distributed table, for a host that has an object of its own to own it
+struct CacheHome
+{
+  std::shared_ptr<Cache> cache;
+};
+
+/// This rank's share of the chemistry after time 0; sum over ranks for the run
+struct ReactorCounts
+{
+  std::int64_t solves = 0; ///< cells given to PHREEQC, audits included
+  std::int64_t audits = 0;
+  std::int64_t lookups = 0;
+  std::int64_t hits = 0;        ///< lookups answered without a solve of their own
+  std::int64_t predictions = 0; ///< those of the hits that came from a fit
+  std::int64_t evictions = 0;
+  double chemistry_seconds = 0, cache_seconds = 0, wait_seconds = 0;
+};
+
+/// The error against a run without the cache, as the audits estimate it; the same on every rank
+struct ErrorEstimate
+{
+  double error = 0;
+  std::string field; ///< where it is largest
+};
+
+/// A cell that PHREEQC could not solve
+struct SolveFailure
+{
+  std::size_t cell = 0; ///< row in this rank's CellStates
+  std::string message;  ///< PHREEQC's own
+  std::string reproduction;
+};
+
+/**
+ * The chemistry of one step: gathers the cells' states, asks the cache, has the misses solved by
+ * all ranks and writes the results back. Every call but counts() and estimate() is collective.
+ */
+class Reactor
+{
+public:
+  /// The table is built in `home`, if one is given. It must be gone before MPI ends.
+  Reactor(MPI_Comm comm,
+          const ReactorSettings & settings,
+          Chemistry & chemistry,
+          CacheHome * home = nullptr);
+  ~Reactor();
+  Reactor(const Reactor &) = delete;
+  Reactor & operator=(const Reactor &) = delete;
+
+  struct Outcome
+  {
+    bool solved = true;                  ///< the same on every rank
+    std::optional<SolveFailure> failure; ///< on each rank that owns a failed cell, one of them
+  };
+
+  /// Reacts every cell for zero seconds, at time 0. Nothing is counted or predicted.
+  Outcome equilibrate(CellStates & cells);
+
+  /**
+   * Reacts every cell from `time` for `dt` seconds. To take a step back, restore the cells alone:
+   * what the cache learned stays true. After a failure the cells are left half done.
+   * @param written  whether anyone reads the reported values (pH...) of this step; if not, they
+   *                 are rough, which saves solves. The same on every rank.
+   */
+  Outcome react(CellStates & cells, double time, double dt, bool written);
+
+  /// Writes Cache/save, if it is set
+  void finish();
+
+  ReactorCounts counts() const;
+  /// Empty unless the cache predicts
+  std::optional<ErrorEstimate> estimate() const;
+
+  /// This rank's part of the table, the audits' state and the counts, for a checkpoint
+  std::vector<char> store() const;
+  /**
+   * Takes the parts that store() gave. With as many ranks as then, each passes its own and the run
+   * continues bit for bit; otherwise deal them out in any way, each to one rank.
+   */
+  void restore(const std::vector<std::vector<char>> & parts);
+
+private:
+  struct Implementation;
+  std::unique_ptr<Implementation> _implementation;
+};
+} // namespace poet

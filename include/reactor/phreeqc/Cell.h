@@ -1,0 +1,52 @@
+#pragma once
+
+#include "reactor/ReactorSettings.h"
+
+#include <Phreeqc.h>
+
+#include <Exchange.h>
+#include <GasPhase.h>
+#include <PPassemblage.h>
+#include <SSassemblage.h>
+#include <Solution.h>
+#include <Surface.h>
+#include <cxxKinetics.h>
+
+#include <optional>
+
+namespace poet
+{
+/// One litre of pore water and its reactants, as PHREEQC's objects
+struct Cell
+{
+  /// The number under which PHREEQC keeps what it is reacting
+  static constexpr int slot = -2;
+  /// Moles of an element; PHREEQC takes less for none
+  static constexpr double least_amount = 1e-25;
+
+  cxxSolution solution;
+  std::optional<cxxPPassemblage> phases;
+  std::optional<cxxExchange> exchange;
+  std::optional<cxxSurface> surface;
+  std::optional<cxxGasPhase> gas;
+  std::optional<cxxSSassemblage> solid_solutions;
+  std::optional<cxxKinetics> kinetics;
+};
+
+/// One litre of a numbered solution. Throws Error for `parameter` if it is not defined.
+cxxSolution litreOf(Phreeqc & phreeqc, int number, const std::string & parameter);
+
+/// A zone's cell as the PHREEQC file defines it. Throws Error if a number is not defined.
+Cell defineCell(Phreeqc & phreeqc, const ReactorSettings::Zone & zone);
+
+/// Forgets all numbered reactants, which could otherwise leak into a cell
+void clearReactants(Phreeqc & phreeqc);
+
+/// Gives a cell to PHREEQC, in place of whatever its slot held
+void putCell(Cell && cell, Phreeqc & phreeqc);
+/// Takes the cell out of PHREEQC's slot
+Cell takeCell(Phreeqc & phreeqc);
+
+/// The cell as PHREEQC input, under the number 1
+std::string dumpCell(const Cell & cell);
+} // namespace poet

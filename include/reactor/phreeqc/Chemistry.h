@@ -1,0 +1,67 @@
+#pragma once
+
+#include "model/StateLayout.h"
+#include "reactor/CellSolver.h"
+#include "reactor/ReactorSettings.h"
+
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+namespace poet
+{
+/**
+ * PhreeqcRM as the reader of the user's files and as a cell solver. Each rank has its own; nothing
+ * here uses MPI.
+ */
+class Chemistry : public CellSolver
+{
+public:
+  /// Reads the database and the PHREEQC file, and checks every number that the settings name
+  explicit Chemistry(const ReactorSettings & settings);
+  ~Chemistry() override;
+  Chemistry(const Chemistry &) = delete;
+  Chemistry & operator=(const Chemistry &) = delete;
+
+  const StateLayout & layout() const;
+
+  /// A zone's cell before its first reaction
+  const std::vector<double> & initialState(int zone) const;
+  /// Degrees Celsius, of the zone's solution
+  double temperature(int zone) const;
+  /// The components of a solution that a boundary or a well names
+  const std::vector<double> & solution(int number) const;
+
+  /// Whether a zone's results depend on the length of the step
+  bool readsStep(int zone) const;
+  /// Whether they depend on the time at which it starts
+  bool readsClock(int zone) const;
+
+  /// Retries with safer settings and shorter substeps before it gives up
+  bool react(const Conditions & conditions,
+             const double * state,
+             double * next,
+             double * reported) override;
+
+  /// What PHREEQC said of the last solve that failed
+  std::string lastFailure() const;
+  /// A file with which PHREEQC itself repeats a solve
+  std::string reproduction(const Conditions & conditions, const double * state);
+
+  /// PHREEQC's warnings since the last call, each with its count
+  std::map<std::string, long> takeWarnings();
+
+  /**
+   * Digests of what decides a solve's result, by the name to give a user where two runs differ
+   * ("database", "RATES Calcite"...). Comments, layout and initial amounts do not enter.
+   */
+  std::map<std::string, std::string> fingerprint() const;
+  /// Text that is equal for two zones, of any run, whose cells react alike: their constants
+  std::string zoneSignature(int zone) const;
+
+private:
+  struct Implementation;
+  std::unique_ptr<Implementation> _implementation;
+};
+} // namespace poet

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "reactor/phreeqc/BasicPrograms.h"
+#include "reactor/phreeqc/LayoutBuilder.h"
+#include "reactor/phreeqc/Worker.h"
+
+namespace poet
+{
+/// The columns of the user's SELECTED_OUTPUT and USER_PUNCH blocks, as reported values
+class Columns
+{
+public:
+  /// Turns off the columns that mean nothing in a cell, such as the simulation's number
+  Columns(Worker & worker,
+          const std::map<std::string, std::string> & callable,
+          const std::string & parameter);
+
+  /// Notes the columns of the last solve
+  void discover();
+  /// Adds all that were noted to the layout
+  void addTo(LayoutBuilder & builder);
+
+  /// Fills in the columns of the last solve
+  void report(double * reported);
+
+  const BasicNeeds & needs() const { return _needs; }
+
+private:
+  using Key = std::pair<int, std::string>; ///< block and heading
+
+  void need(const BasicNeeds & needs);
+
+  Worker & _worker;
+  BasicNeeds _needs;
+  std::vector<Key> _found;
+  std::map<Key, std::size_t> _places;
+};
+} // namespace poet

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "reactor/phreeqc/PhreeqcText.h"
+
+#include <IPhreeqcPhast.h>
+#include <Phreeqc.h>
+
+#include <functional>
+#include <map>
+#include <string>
+
+namespace poet
+{
+/// PhreeqcRM's worker, made silent: it writes no file and hands its messages and columns to us
+class Worker : public IPhreeqcPhast
+{
+public:
+  /// Both throw Error for `parameter`, with PHREEQC's own messages and their lines
+  void loadDatabase(const PhreeqcText & text, const std::string & parameter);
+  void runInput(const PhreeqcText & text, const std::string & parameter);
+
+  Phreeqc & phreeqc() { return *PhreeqcPtr; }
+
+  /// What PHREEQC has reported since the last call
+  std::string takeErrors();
+  std::map<std::string, long> takeWarnings();
+  void warn(const std::string & message, long count = 1) { _warnings[message] += count; }
+
+  /// Evaluates SELECTED_OUTPUT and USER_PUNCH for the last solve; text columns are passed over
+  using Receiver = std::function<void(int block, const char * heading, double value)>;
+  void punch(const Receiver & receiver);
+
+  void error_msg(const char * message, bool stop) override;
+  void warning_msg(const char * message) override;
+  void log_msg(const char *) override {}
+  void output_msg(const char *) override {}
+  void punch_msg(const char *) override {}
+  void screen_msg(const char *) override {}
+  void fpunchf(const char * heading, const char * format, double value) override;
+  void fpunchf(const char * heading, const char * format, int value) override;
+  void fpunchf(const char *, const char *, char *) override {}
+  void fpunchf_end_row(const char *) override {}
+  LINE_TYPE get_logical_line() override;
+
+private:
+  void read(const PhreeqcText & text, bool database, const std::string & parameter);
+
+  const PhreeqcText * _reading = nullptr;
+  std::size_t _lines_read = 0;
+  const Receiver * _receiver = nullptr;
+  std::vector<std::string> _errors;
+  std::map<std::string, long> _warnings;
+};
+} // namespace poet

@@ -1,0 +1,23 @@
+#include "model/Settings.h"
+
+namespace poet
+{
+ReactorSettings
+Settings::reactor() const
+{
+  ReactorSettings part{chemistry, cache, {}, {}};
+  for (const auto & zone : zones)
+    part.zones.push_back({zone.name, zone.path, zone.reactants, zone.reactantFactor()});
+  const auto addInflows = [&part](const auto & openings)
+  {
+    for (const auto & opening : openings)
+      for (const int number : opening.schedule.solution)
+        part.inflows.push_back({number, opening.path + "/solution"});
+  };
+  addInflows(boundaries);
+  addInflows(wells);
+  addInflows(recharge);
+  addInflows(sources);
+  return part;
+}
+} // namespace poet

@@ -1,0 +1,397 @@
+#include "reactor/phreeqc/Chemistry.h"
+
+#include "model/Error.h"
+#include "model/Text.h"
+#include "reactor/phreeqc/Balance.h"
+#include "reactor/phreeqc/Columns.h"
+#include "reactor/phreeqc/Fingerprint.h"
+#include "reactor/phreeqc/Guesses.h"
+#include "reactor/phreeqc/Solver.h"
+
+#include <algorithm>
+#include <cmath>
+#include <sstream>
+
+namespace poet
+{
+namespace
+{
+struct Zone
+{
+  Guesses::Guess equilibrated; ///< its cell at time 0
+  Guesses guesses;             ///< made when they are first needed
+  ReactantBinding reactants;
+  ReportBinding report;
+  std::vector<double> initial;
+  double temperature = 0;
+  bool reads_step = false, reads_clock = false;
+  std::string signature;
+};
+
+bool
+allFinite(const std::vector<double> & values)
+{
+  return std::all_of(values.begin(), values.end(), [](double x) { return std::isfinite(x); });
+}
+} // namespace
+
+struct Chemistry::Implementation
+{
+  explicit Implementation(const ReactorSettings & settings);
+
+  void readSolutions(const ReactorSettings & settings);
+  std::vector<BasicProgram> ratesOf(const Cell & cell, const ReactorSettings::Zone & zone);
+  void addZone(Cell cell, const ReactorSettings::Zone & settings, LayoutBuilder & builder);
+
+  void checkRates(const Zone & zone, const ReactorSettings::Zone & settings);
+  void makeGuesses(int zone);
+
+  Cell
+  cellOf(const Conditions & conditions, const double * state, const Guesses::Guess & guess) const;
+  /// Leaves the result in `next` and `reported`, and returns the cell that it was read from
+  std::optional<Cell> solve(const Conditions & conditions,
+                            const double * state,
+                            const Guesses::Guess & guess,
+                            const Attempt & attempt);
+
+  Worker worker;
+  std::string database_name;
+  PhreeqcText input;
+  std::map<std::string, std::string> callable, fingerprint;
+  StateLayout layout;
+  std::unique_ptr<SolutionBinding> solution_binding;
+  std::unique_ptr<Columns> columns;
+  std::unique_ptr<Solver> solver;
+  std::vector<Zone> zones;
+  std::map<int, std::vector<double>> solutions;
+  std::vector<double> next, reported; ///< of the last solve
+  std::string failure;
+};
+
+Chemistry::Implementation::Implementation(const ReactorSettings & settings)
+  : database_name(settings.chemistry.database)
+{
+  const std::string & path = settings.chemistry.path;
+  const PhreeqcText database = readDatabase(database_name, path + "/database");
+  input = readPhreeqcFile(settings.chemistry.input, path + "/input");
+  for (const auto & note : removeDesktopBlocks(input, database_name))
+    worker.warn(note);
+  worker.loadDatabase(database, path + "/database");
+  worker.runInput(input, path + "/input");
+
+  Phreeqc & phreeqc = worker.phreeqc();
+  for (const auto * program : phreeqc.calculate_value)
+    callable[program->name] = program->commands;
+  columns = std::make_unique<Columns>(worker, callable, path + "/input");
+  std::vector<Cell> cells;
+  std::vector<BasicProgram> rates;
+  for (const auto & zone : settings.zones)
+  {
+    cells.push_back(defineCell(phreeqc, zone));
+    for (auto & rate : ratesOf(cells.back(), zone))
+      rates.push_back(std::move(rate));
+  }
+  fingerprint = fingerprintOf(database, input, rates);
+
+  LayoutBuilder builder(phreeqc, layout);
+  solution_binding = std::make_unique<SolutionBinding>(phreeqc, layout);
+  readSolutions(settings);
+  clearReactants(phreeqc);
+  solver = std::make_unique<Solver>(
+      worker, layout, examine(rates).properties || columns->needs().properties);
+  for (std::size_t i = 0; i < cells.size(); ++i)
+    addZone(cells[i], settings.zones[i], builder);
+  columns->addTo(builder);
+  for (std::size_t i = 0; i < zones.size(); ++i)
+  {
+    zones[i].initial.resize(layout.width());
+    checkRates(zones[i], settings.zones[i]);
+  }
+}
+
+void
+Chemistry::Implementation::readSolutions(const ReactorSettings & settings)
+{
+  const auto read = [this](int number, const std::string & parameter)
+  {
+    const cxxSolution litre = litreOf(worker.phreeqc(), number, parameter);
+    solutions[number].resize(layout.components);
+    solution_binding->read(litre, solutions[number].data());
+  };
+  for (const auto & inflow : settings.inflows)
+    read(inflow.solution, inflow.path);
+  for (const auto & defined : worker.phreeqc().Rxn_solution_map)
+    if (defined.first >= 0)
+      read(defined.first, "");
+}
+
+std::vector<BasicProgram>
+Chemistry::Implementation::ratesOf(const Cell & cell, const ReactorSettings::Zone & zone)
+{
+  std::vector<BasicProgram> programs;
+  if (!cell.kinetics)
+    return programs;
+  for (const auto & reactant : cell.kinetics->Get_kinetics_comps())
+  {
+    int place = 0;
+    const auto & name = reactant.Get_rate_name();
+    const auto * found = worker.phreeqc().rate_search(name.c_str(), &place);
+    if (!found)
+      throw Error(zone.path + "/kinetics",
+                  "Neither the database nor the PHREEQC file has RATES for " + name + ".");
+    for (auto & program :
+         withCalled({std::string("RATES ") + found->name, found->commands}, callable))
+      programs.push_back(std::move(program));
+  }
+  return programs;
+}
+
+void
+Chemistry::Implementation::addZone(Cell cell,
+                                   const ReactorSettings::Zone & settings,
+                                   LayoutBuilder & builder)
+{
+  const BasicNeeds needs = examine(ratesOf(cell, settings));
+  if (!needs.refusal.empty())
+    throw Error(settings.path + "/kinetics", needs.refusal);
+
+  Zone zone;
+  zone.temperature = cell.solution.Get_tc();
+  zone.reads_clock = needs.clock || columns->needs().clock;
+  zone.reads_step = cell.kinetics || columns->needs().step;
+  zone.signature = constantsOf(cell);
+  if (needs.stored)
+    for (const auto & [subscripts, value] : solver->stored())
+      zone.signature += "PUT " + subscripts + numberText(value) + "\n";
+  std::tie(zone.reactants, zone.report) = builder.addZone(cell);
+  zone.initial.resize(layout.width());
+  solution_binding->read(cell.solution, zone.initial.data());
+  zone.reactants.read(cell, zone.initial.data());
+
+  std::string reason;
+  for (const auto & attempt : Solver::attempts())
+  {
+    Cell result = cell;
+    if (solver->solve(result, nullptr, 0, 0, attempt, [this] { columns->discover(); }))
+    {
+      result.kinetics = cell.kinetics;
+      // When CVODE runs out of steps PHREEQC starts it again, and the clock with it
+      if (constexpr int steps = 10000; needs.clock && result.kinetics->Get_cvode_steps() < steps)
+        result.kinetics->Set_cvode_steps(steps);
+      zone.equilibrated = {result, solver->start(static_cast<int>(zones.size())), {}};
+      zones.push_back(std::move(zone));
+      return;
+    }
+    reason = worker.takeErrors();
+  }
+  throw Error(settings.path, "PHREEQC cannot bring this zone's cell to equilibrium:\n" + reason);
+}
+
+/// PHREEQC reads a rate's BASIC only when it first runs it
+void
+Chemistry::Implementation::checkRates(const Zone & zone, const ReactorSettings::Zone & settings)
+{
+  constexpr double instant = 1e-9; // s
+  const auto & guess = zone.equilibrated;
+  if (guess.cell.kinetics &&
+      !solve({guess.start.zone, zone.temperature, 0, instant}, zone.initial.data(), guess, {}))
+    if (const auto reason = worker.takeErrors();
+        lowerCase(reason).find("basic") != std::string::npos ||
+        reason.find("not SAVEed") != std::string::npos)
+      throw Error(settings.path + "/kinetics", "PHREEQC cannot run a rate:\n" + reason);
+}
+
+void
+Chemistry::Implementation::makeGuesses(int number)
+{
+  Zone & zone = zones.at(number);
+  const auto warnings = worker.takeWarnings();
+  zone.guesses.add(layout, zone.initial.data(), zone.initial.data(), zone.equilibrated);
+  std::vector<std::vector<double>> waters;
+  for (const auto & entry : solutions)
+    waters.push_back(entry.second);
+  for (const auto & state : Guesses::samples(layout, zone.initial, waters))
+    if (auto cell = solve({number, zone.temperature, 0, 0}, state.data(), zone.equilibrated, {}))
+    {
+      cell->kinetics = zone.equilibrated.cell.kinetics;
+      zone.guesses.add(layout, state.data(), next.data(), {*cell, solver->start(number), {}});
+    }
+  worker.takeErrors();
+  worker.takeWarnings();
+  for (const auto & [message, count] : warnings)
+    worker.warn(message, count);
+}
+
+Cell
+Chemistry::Implementation::cellOf(const Conditions & conditions,
+                                  const double * state,
+                                  const Guesses::Guess & guess) const
+{
+  Cell cell = guess.cell;
+  cell.solution.Set_tc(conditions.temperature);
+  solution_binding->write(state, cell.solution);
+  zones.at(conditions.zone).reactants.write(state, cell);
+  return cell;
+}
+
+std::optional<Cell>
+Chemistry::Implementation::solve(const Conditions & conditions,
+                                 const double * state,
+                                 const Guesses::Guess & guess,
+                                 const Attempt & attempt)
+{
+  const Zone & zone = zones.at(conditions.zone);
+  std::optional<Cell> cell = cellOf(conditions, state, guess);
+  const double time = zone.reads_clock ? conditions.time : 0;
+  const double dt = zone.reads_step ? conditions.dt : 0;
+  const auto report = [&]
+  {
+    reported.resize(layout.reported.size());
+    zone.report.read(worker.phreeqc(), layout, reported.data());
+    columns->report(reported.data());
+  };
+  if (!solver->solve(*cell, &guess.start, time, dt, attempt, report))
+    return {};
+
+  next.assign(state, state + layout.width());
+  solution_binding->read(cell->solution, next.data());
+  zone.reactants.read(*cell, next.data());
+  if (!allFinite(next))
+    worker.error_msg("The result is not finite.", false);
+  else if (const auto component = closeBalance(layout, state, next.data()); !component.empty())
+    worker.error_msg(("The result does not conserve " + component + ".").c_str(), false);
+  else
+    return cell;
+  return {};
+}
+
+Chemistry::Chemistry(const ReactorSettings & settings)
+  : _implementation(std::make_unique<Implementation>(settings))
+{
+}
+
+Chemistry::~Chemistry() = default;
+
+const StateLayout &
+Chemistry::layout() const
+{
+  return _implementation->layout;
+}
+
+const std::vector<double> &
+Chemistry::initialState(int zone) const
+{
+  return _implementation->zones.at(zone).initial;
+}
+
+double
+Chemistry::temperature(int zone) const
+{
+  return _implementation->zones.at(zone).temperature;
+}
+
+const std::vector<double> &
+Chemistry::solution(int number) const
+{
+  const auto found = _implementation->solutions.find(number);
+  if (found == _implementation->solutions.end())
+    throw Error("SOLUTION " + std::to_string(number) + " is not defined in the PHREEQC file.");
+  return found->second;
+}
+
+bool
+Chemistry::readsStep(int zone) const
+{
+  return _implementation->zones.at(zone).reads_step;
+}
+
+bool
+Chemistry::readsClock(int zone) const
+{
+  return _implementation->zones.at(zone).reads_clock;
+}
+
+bool
+Chemistry::react(const Conditions & conditions,
+                 const double * state,
+                 double * next,
+                 double * reported)
+{
+  auto & self = *_implementation;
+  if (!allFinite({state, state + self.layout.width()}) || !(state[StateLayout::water] > 0) ||
+      !allFinite({conditions.temperature, conditions.time, conditions.dt}))
+  {
+    self.failure = "The cell has no water, or a value that is not finite.";
+    return false;
+  }
+  const Zone & zone = self.zones.at(conditions.zone);
+  if (zone.guesses.empty())
+    self.makeGuesses(conditions.zone);
+  const auto & nearest = zone.guesses.nearest(self.layout, state);
+  std::string first_failure;
+  for (const auto & attempt : Solver::attempts())
+  {
+    if (self.solve(conditions, state, attempt.initial_guess ? zone.equilibrated : nearest, attempt))
+    {
+      if (!first_failure.empty())
+        self.worker.warn("A cell failed at first, and was solved with safer settings.");
+      std::copy(self.next.begin(), self.next.end(), next);
+      std::copy(self.reported.begin(), self.reported.end(), reported);
+      return true;
+    }
+    if (const auto reason = self.worker.takeErrors(); first_failure.empty())
+      first_failure = reason.empty() ? "PHREEQC gave no reason." : reason;
+  }
+  self.failure = first_failure;
+  return false;
+}
+
+std::string
+Chemistry::lastFailure() const
+{
+  return _implementation->failure;
+}
+
+std::string
+Chemistry::reproduction(const Conditions & conditions, const double * state)
+{
+  const auto & self = *_implementation;
+  PhreeqcText definitions;
+  std::copy_if(self.input.begin(),
+               self.input.end(),
+               std::back_inserter(definitions),
+               [](const auto & line) { return definesChemistry(line.keyword); });
+  Cell cell = self.cellOf(conditions, state, self.zones.at(conditions.zone).equilibrated);
+  if (cell.kinetics) // RUN_CELLS would otherwise divide the step
+  {
+    cell.kinetics->Get_steps() = {conditions.dt};
+    cell.kinetics->Set_equalIncrements(false);
+  }
+  std::ostringstream text;
+  text.precision(17);
+  text << "DATABASE " << self.database_name << '\n'
+       << joinLines(definitions) << self.solver->knobs() << "END\n"
+       << dumpCell(cell) << "USE solution none\nEND\n"
+       << "RUN_CELLS\n  -cells 1\n  -start_time " << conditions.time << "\n  -time_step "
+       << conditions.dt << "\nEND\n";
+  return text.str();
+}
+
+std::map<std::string, long>
+Chemistry::takeWarnings()
+{
+  return _implementation->worker.takeWarnings();
+}
+
+std::map<std::string, std::string>
+Chemistry::fingerprint() const
+{
+  return _implementation->fingerprint;
+}
+
+std::string
+Chemistry::zoneSignature(int zone) const
+{
+  return _implementation->zones.at(zone).signature;
+}
+} // namespace poet

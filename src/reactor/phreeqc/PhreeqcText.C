@@ -1,0 +1,229 @@
+#include "reactor/phreeqc/PhreeqcText.h"
+
+#include "model/Error.h"
+#include "model/PlainText.h"
+#include "model/Text.h"
+#include "reactor/phreeqc/Databases.h"
+
+#include <Keywords.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <fstream>
+#include <set>
+#include <sstream>
+
+namespace poet
+{
+namespace
+{
+namespace fs = std::filesystem;
+
+constexpr std::size_t max_include_depth = 32;
+constexpr std::uintmax_t max_bytes = 64 << 20; ///< with all that is included
+const char * const blanks = " \t\f\v";
+
+bool
+startsWith(const std::string & text, const std::string & start)
+{
+  return text.compare(0, start.size(), start) == 0;
+}
+
+/// The first word in lower case, and the rest
+std::pair<std::string, std::string>
+splitWord(const std::string & line)
+{
+  const auto end = std::min(line.find_first_of(blanks), line.size());
+  return {lowerCase(line.substr(0, end)), trimmed(line.substr(end))};
+}
+
+bool
+isFile(const fs::path & path)
+{
+  std::error_code ignored;
+  return fs::is_regular_file(path, ignored);
+}
+
+class Reader
+{
+public:
+  explicit Reader(std::string parameter) : _parameter(std::move(parameter)) {}
+
+  void read(const fs::path & file)
+  {
+    std::istringstream lines(plainText(content(file)));
+    _open.push_back(file);
+    std::string line, pending;
+    for (int number = 1; std::getline(lines, line) || !pending.empty(); ++number, line.clear())
+    {
+      const auto comment = line.find('#');
+      line = pending + line.substr(0, comment);
+      pending.clear();
+      const auto last = line.find_last_not_of(blanks);
+      if (comment == std::string::npos && last != std::string::npos && line[last] == '\\')
+      {
+        pending = line.substr(0, last);
+        continue;
+      }
+      std::istringstream parts(line);
+      for (std::string part; std::getline(parts, part, ';');)
+        add(part, file.string() + ":" + std::to_string(number));
+    }
+    _open.pop_back();
+  }
+
+  PhreeqcText text;
+
+private:
+  std::string content(const fs::path & file)
+  {
+    std::ifstream stream(file, std::ios::binary);
+    if (!isFile(file) || !stream)
+      throw Error(_parameter, "Cannot read the file '" + file.string() + "'.");
+    _bytes += fs::file_size(file);
+    if (_bytes > max_bytes)
+      throw Error(_parameter,
+                  "With '" + file.string() + "' the PHREEQC input passes the limit of " +
+                      std::to_string(max_bytes >> 20) + " MB.");
+    std::ostringstream bytes;
+    bytes << stream.rdbuf();
+    return bytes.str();
+  }
+
+  void add(const std::string & line, const std::string & place)
+  {
+    if (line.find('\0') != std::string::npos)
+      throw Error(_parameter, place + ": this is not a text file.");
+    const auto [word, rest] = splitWord(trimmed(line));
+    if (word.empty())
+      return;
+    if (startsWith(word, "include$") || startsWith(word, "include_file"))
+      return include(trimmed(rest, "\"'"), place);
+    if (const auto key = Keywords::Keyword_search(word); key != Keywords::KEY_NONE)
+      _keyword = Keywords::Keyword_name_search(key);
+    text.push_back({line, _keyword, place}); // leading tabs are columns in SOLUTION_SPREAD
+  }
+
+  void include(std::string name, const std::string & place)
+  {
+    std::replace(name.begin(), name.end(), '\\', '/');
+    fs::path file = _open.back().parent_path() / name;
+    if (!isFile(file))
+      file = bundledDatabase(baseName(name));
+    if (file.empty())
+      throw Error(_parameter,
+                  place + ": cannot find the included file '" + name +
+                      "'. Its path counts from the file that includes it.");
+    for (const auto & open : _open)
+      if (fs::equivalent(open, file))
+        throw Error(_parameter, place + ": '" + name + "' includes itself.");
+    if (_open.size() > max_include_depth)
+      throw Error(_parameter,
+                  place + ": files are included more than " + std::to_string(max_include_depth) +
+                      " deep.");
+    read(file);
+  }
+
+  std::string _parameter, _keyword;
+  std::vector<fs::path> _open;
+  std::uintmax_t _bytes = 0;
+};
+} // namespace
+
+PhreeqcText
+readPhreeqcFile(const std::string & file, const std::string & parameter)
+{
+  Reader reader(parameter);
+  reader.read(file);
+  return std::move(reader.text);
+}
+
+PhreeqcText
+readDatabase(const std::string & name, const std::string & parameter)
+{
+  const std::string file = isFile(name) ? name : bundledDatabase(name);
+  if (file.empty())
+    throw Error(parameter,
+                "'" + name + "' is neither a file nor a database that comes with PhreeqcRM: " +
+                    join(bundledDatabases(), ", ") + ".");
+
+  // Two of PhreeqcRM's databases are additions to another
+  const std::map<std::string, std::string> bases{{"Concrete_PHR.dat", "phreeqc.dat"},
+                                                 {"Concrete_PZ.dat", "pitzer.dat"}};
+  PhreeqcText text;
+  if (const auto base = bases.find(baseName(file)); base != bases.end())
+    text = readDatabase(base->second, parameter);
+  for (auto & line : readPhreeqcFile(file, parameter))
+  {
+    if (line.keyword == "END")
+      break;
+    if (!line.keyword.empty()) // pitzer.dat starts with a stray full stop
+      text.push_back(std::move(line));
+  }
+  return text;
+}
+
+std::vector<std::string>
+removeDesktopBlocks(PhreeqcText & text, const std::string & database)
+{
+  const std::set<std::string> noted{"TRANSPORT", "ADVECTION", "INVERSE_MODELING"};
+  const std::set<std::string> silent{"DATABASE", "USER_GRAPH", "USER_PRINT", "DUMP"};
+  std::vector<std::string> notes;
+  std::set<std::string> seen;
+  PhreeqcText kept;
+  for (auto & line : text)
+  {
+    const bool first = seen.insert(line.keyword).second;
+    if (first && noted.count(line.keyword))
+      notes.push_back(line.place + ": " + line.keyword + " is not run.");
+    if (first && line.keyword == "DATABASE")
+    {
+      const auto named = baseName(trimmed(splitWord(trimmed(line.text)).second, "\"'"));
+      if (lowerCase(named) != lowerCase(baseName(database)))
+        notes.push_back(line.place + ": DATABASE names " + named + ", but the run uses " +
+                        baseName(database) + ".");
+    }
+    if (!noted.count(line.keyword) && !silent.count(line.keyword))
+      kept.push_back(std::move(line));
+  }
+  text = std::move(kept);
+  return notes;
+}
+
+bool
+definesChemistry(const std::string & keyword)
+{
+  static const std::set<std::string> keywords{"SOLUTION_MASTER_SPECIES",
+                                              "SOLUTION_SPECIES",
+                                              "EXCHANGE_MASTER_SPECIES",
+                                              "EXCHANGE_SPECIES",
+                                              "SURFACE_MASTER_SPECIES",
+                                              "SURFACE_SPECIES",
+                                              "PHASES",
+                                              "RATES",
+                                              "KNOBS",
+                                              "PITZER",
+                                              "SIT",
+                                              "LLNL_AQUEOUS_MODEL_PARAMETERS",
+                                              "NAMED_EXPRESSIONS",
+                                              "CALCULATE_VALUES",
+                                              "ISOTOPES",
+                                              "ISOTOPE_RATIOS",
+                                              "ISOTOPE_ALPHAS",
+                                              "RATE_PARAMETERS_PK",
+                                              "RATE_PARAMETERS_SVD",
+                                              "RATE_PARAMETERS_HERMANSKA",
+                                              "MEAN_GAMMAS",
+                                              "GAS_BINARY_PARAMETERS"};
+  return keywords.count(keyword) > 0;
+}
+
+std::string
+joinLines(const PhreeqcText & text)
+{
+  std::string joined;
+  for (const auto & line : text)
+    joined += line.text + '\n';
+  return joined;
+}
+} // namespace poet
