@@ -26,6 +26,8 @@ struct CacheHome
 struct ReactorCounts
 {
   std::int64_t solves = 0; ///< cells given to PHREEQC, audits included
+  std::int64_t equation_solves =
+      0; ///< cells solved from the equations, checks of the table included
   std::int64_t audits = 0;
   std::int64_t lookups = 0;
   std::int64_t hits = 0;        ///< lookups answered without a solve of their own
@@ -39,6 +41,20 @@ struct ErrorEstimate
 {
   double error = 0;
   std::string field; ///< where it is largest
+};
+
+/// Whether a zone's cells are solved from the model's equations; the same on every rank
+struct Coverage
+{
+  std::string zone;
+  std::string obstacle; ///< why they are not; empty if they are
+};
+
+/// The cells whose reported values (pH...) are read after a step
+struct ReadCells
+{
+  bool all = false;              ///< the same on every rank
+  std::vector<std::size_t> some; ///< rows in this rank's CellStates
 };
 
 /// A cell that PHREEQC could not solve
@@ -77,15 +93,16 @@ public:
   /**
    * Reacts every cell from `time` for `dt` seconds. To take a step back, restore the cells alone:
    * what the cache learned stays true. After a failure the cells are left half done.
-   * @param written  whether anyone reads the reported values (pH...) of this step; if not, they
-   *                 are rough, which saves solves. The same on every rank.
+   * @param read  the reported values of other cells may be rough or old, which saves solves
    */
-  Outcome react(CellStates & cells, double time, double dt, bool written);
+  Outcome react(CellStates & cells, double time, double dt, const ReadCells & read);
 
   /// Writes Cache/save, if it is set
   void finish();
 
   ReactorCounts counts() const;
+  /// For each zone
+  std::vector<Coverage> coverage() const;
   /// Empty unless the cache predicts
   std::optional<ErrorEstimate> estimate() const;
 

@@ -2,6 +2,7 @@
 
 #include "model/Error.h"
 #include "parallel/Collective.h"
+#include "parallel/Reduce.h"
 #include "reactor/cache/Cache.h"
 #include "reactor/cache/CacheFile.h"
 #include "reactor/cache/Image.h"
@@ -234,13 +235,14 @@ Reactor::equilibrate(CellStates & cells)
 }
 
 Reactor::Outcome
-Reactor::react(CellStates & cells, double time, double dt, bool written)
+Reactor::react(CellStates & cells, double time, double dt, const ReadCells & read)
 {
   Implementation & self = *_implementation;
   const double began = MPI_Wtime(), worked_before = self.dispatcher.workSeconds();
   const std::size_t done_before = self.dispatcher.tasksDone();
   self.dispatch_seconds = 0;
 
+  const bool written = anyOver(self.comm, read.all || !read.some.empty());
   self.gather(cells, time, dt, self.cache != nullptr);
   Outcome outcome =
       self.scatter(cells, self.cache ? self.cache->answer(self.inquiry, written) : self.solveAll());
@@ -280,6 +282,15 @@ Reactor::counts() const
     counts.evictions = cache->evictions();
   }
   return counts;
+}
+
+std::vector<Coverage>
+Reactor::coverage() const
+{
+  std::vector<Coverage> zones;
+  for (const auto & name : _implementation->origin.zones)
+    zones.push_back({name, "This mode does not use them."});
+  return zones;
 }
 
 std::optional<ErrorEstimate>

@@ -114,7 +114,7 @@ void
 Simulation::Implementation::reactUntil(double part, bool written)
 {
   const auto outcome = reactor->react(
-      state.cells, state.summary.time + reacted * dt, (part - reacted) * dt, written);
+      state.cells, state.summary.time + reacted * dt, (part - reacted) * dt, {written, {}});
   if (!outcome.solved)
     fail(outcome, state.summary.step + 1);
   reacted = part;

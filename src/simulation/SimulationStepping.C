@@ -94,10 +94,10 @@ Simulation::Implementation::splittingError(double length)
   {
     const double whole = halves * half, before = order == 2 ? whole / 2 : 0;
     if (before > 0)
-      solved = solved && reactor->react(run.cells, time, before, false).solved;
+      solved = solved && reactor->react(run.cells, time, before, {}).solved;
     for (int i = 0; solved && i < halves; ++i)
       move(run, time + i * half, half, unbooked);
-    solved = solved && reactor->react(run.cells, time + before, whole - before, false).solved;
+    solved = solved && reactor->react(run.cells, time + before, whole - before, {}).solved;
   };
 
   RunState coarse = state, fine = state;
