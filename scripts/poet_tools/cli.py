@@ -36,6 +36,9 @@ def _compare(given: Arguments) -> None:
     print(json.dumps(dataclasses.asdict(result), indent=2) if given.json else result)
     if given.max_error is not None and not result.error <= given.max_error:
         raise PoetError(f"The error {result.error:.3e} is above {given.max_error:g}.")
+    if given.max_trace_error is not None and not result.trace_error <= given.max_trace_error:
+        limit = f"{given.max_trace_error:g}"
+        raise PoetError(f"The trace error {result.trace_error:.3e} is above {limit}.")
 
 
 def _plot(given: Arguments) -> None:
@@ -114,11 +117,12 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("--log", action="store_true", help="logarithmic scales")
         return sub
 
-    sub = command("compare", _compare, "the error of a run against a reference")
+    sub = command("compare", _compare, "the error and trace error of a run against a reference")
     sub.add_argument("reference", help="another run, or a CSV file of step,x,y[,z] and fields")
     sub.add_argument("--fields", nargs="+", default=[], help="default: totals, solids, pH")
     sub.add_argument("--common", action="store_true", help="skip snapshots that the run lacks")
     sub.add_argument("--max-error", type=float, help="exit with status 1 above this error")
+    sub.add_argument("--max-trace-error", type=float, help="the same for the trace error")
     sub.add_argument("--json", action="store_true", help="print JSON")
 
     sub = of_fields(command("plot", _plot, "fields: profiles, a map or a slice", "_fields.png"))

@@ -13,6 +13,8 @@ from poet_tools.mesh import AXES
 from poet_tools.run import Run
 
 LEAST_SCALE = 1e-9
+# The trace error counts the values above this share of a total's largest, and takes this percentile
+TRACE_RANGE, TRACE_PERCENTILE = 1e-6, 95
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,12 @@ class Comparison:
     """
     by_field: dict[str, float]
     steps: list[int]
+    trace_error: float
+    """The largest of `trace_by_field`; 0 if no dissolved total was compared."""
+    trace_field: str | None
+    trace_by_field: dict[str, float]
+    """For each dissolved total, the 95th percentile of |run / reference - 1|, over the cells and
+    snapshots in which the reference has more than a millionth of its largest value."""
 
     def __str__(self) -> str:
         worst = self.worst_cell
@@ -51,6 +59,7 @@ class Comparison:
         fields = ", ".join(f"{name} {error:.1e}" for name, error in self.by_field.items())
         return (
             f"error       {self.error:.3e}  {self.field} at step {self.step}\n"
+            f"trace error {self.trace_error:.3e}  {self.trace_field or 'no dissolved total'}\n"
             f"worst cell  {worst.error:.3e}  {worst.field} at step {worst.step}, in cell "
             f"{worst.cell} at ({place}): {worst.value:.9g} against {worst.reference:.9g}\n"
             f"Eq. 2       {self.paper_error:.3e}\n"
@@ -155,8 +164,8 @@ def compare(
     if not names:
         raise PoetError("The reference has no dissolved total, solid or pH; name the fields.")
     try:
-        scales = {
-            name: max(LEAST_SCALE, *(float(np.abs(frame.values(name)).max()) for frame in frames))
+        peaks = {
+            name: max(0.0, *(float(np.abs(frame.values(name)).max()) for frame in frames))
             for name in names
         }
     except KeyError as error:
@@ -164,14 +173,20 @@ def compare(
 
     errors: dict[tuple[str, int], float] = {}
     cells: list[WorstCell] = []
+    ratios: dict[str, list[Floats]] = {
+        name: [] for name in names if run.describe(name).kind == "dissolved"
+    }
     paired = [(frame.step, frame) for frame in frames if frame.step is not None]
     for step, frame in paired:
         for name in names:
             values, wanted = run.field(name, step)[frame.cells], frame.values(name)
             with np.errstate(invalid="ignore", over="ignore"):
-                off = np.abs(values - wanted) / scales[name]
+                off = np.abs(values - wanted) / max(LEAST_SCALE, peaks[name])
                 off[np.isnan(off)] = np.inf
                 errors[name, step] = float(np.sqrt(np.mean(off**2)))
+                if name in ratios:
+                    counted = np.abs(wanted) > TRACE_RANGE * peaks[name]
+                    ratios[name].append(np.abs(values[counted] / wanted[counted] - 1))
             at = int(off.argmax())
             cell = int(frame.cells[at])
             place = tuple(run.centroid[cell].tolist())
@@ -180,6 +195,7 @@ def compare(
 
     steps = [step for step, _ in paired]
     (field, step), largest = max(errors.items(), key=lambda item: item[1])
+    traces = {name: _percentile(np.concatenate(parts)) for name, parts in ratios.items()}
     return Comparison(
         error=largest,
         field=field,
@@ -188,7 +204,16 @@ def compare(
         paper_error=max(_geometric_mean([errors[name, s] for name in names]) for s in steps),
         by_field={name: max(errors[name, s] for s in steps) for name in names},
         steps=steps,
+        trace_error=max(traces.values(), default=0.0),
+        trace_field=max(traces, key=traces.__getitem__, default=None),
+        trace_by_field=traces,
     )
+
+
+def _percentile(ratios: Floats) -> float:
+    if not np.isfinite(ratios).all():
+        return math.inf
+    return float(np.percentile(ratios, TRACE_PERCENTILE)) if len(ratios) else 0.0
 
 
 def _geometric_mean(errors: list[float]) -> float:

@@ -91,6 +91,33 @@ class Tools(unittest.TestCase):
         rows[0, 4] = np.nan
         self.assertEqual(compare(run, self.table(rows)).error, np.inf)
 
+    def test_the_trace_error_is_relative_and_of_dissolved_totals(self):
+        run = self.flat
+        cl, ph = run.field("Cl", 2), run.field("pH", 2)
+        rows = np.column_stack([np.full(12, 2), run.centroid[:, :2], cl, 2 * ph])
+        rows[:, 3] /= 1 + np.arange(12) / 100
+        table = self.table(rows, "step,x,y,Cl,pH")
+        result = compare(run, table)
+        self.assertAlmostEqual(result.trace_error, 0.95 * 0.11)
+        self.assertEqual((result.trace_field, list(result.trace_by_field)), ("Cl", ["Cl"]))
+        self.assertIn("trace error 1.045e-01  Cl", command("compare", run.base, table)[1])
+        for limit, status in ((0.1, 1), (0.11, 0)):
+            given = f"--max-trace-error={limit}"
+            self.assertEqual(command("compare", run.base, table, given)[0], status)
+        self.assertEqual(compare(run, table, fields=["pH"]).trace_field, None)
+
+    def test_the_trace_error_spans_six_decades_and_has_no_floor(self):
+        def trace_error(values, reference):
+            run = Run(self.flat.base)
+            run.field = lambda name, step: np.array(values)
+            rows = np.column_stack([np.full(12, 2), run.centroid[:, :2], reference])
+            return compare(run, self.table(rows, "step,x,y,K")).trace_error
+
+        self.assertAlmostEqual(trace_error([1e-15] + [4e-21] * 11, [1e-15] + [2e-21] * 11), 1)
+        self.assertEqual(trace_error([1e-15] + [4e-21] * 11, [1e-15] + [5e-22] * 11), 0)
+        self.assertEqual(trace_error([0.0] * 12, [0.0] * 12), 0)
+        self.assertEqual(trace_error([np.nan] + [1.0] * 11, [1.0] * 12), np.inf)
+
     def test_runs_are_compared_in_totals_solids_and_ph(self):
         result = compare(self.flat, self.flat.base + ".xmf")
         self.assertEqual(result.error, 0)
