@@ -1,5 +1,6 @@
 #pragma once
 
+#include "parallel/Stopwatch.h"
 #include "simulation/Feedback.h"
 #include "simulation/Ledger.h"
 #include "simulation/Notices.h"
@@ -64,7 +65,7 @@ public:
   const Feedback & feedback() const { return _feedback; }
   Point permeability(const RunState & state, int cell) const;
 
-  double flow_seconds = 0, transport_seconds = 0;
+  Seconds flow_seconds, transport_seconds;
   std::optional<FlowRecord> record; ///< for Flow/save; move() notes the flow in it
 
 private:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/Settings.h"
+#include "reactor/Reactor.h"
 
 #include <cstdint>
 #include <memory>
@@ -32,7 +33,7 @@ struct OutputOptions
  *     recovering ? recorder.recover(base) : recorder.start();
  *     while (steps are left && !recorder.stopped())
  *     {
- *       simulation.step(dt, recorder.readsFields(last));
+ *       simulation.step(dt, recorder.readCells(last));
  *       recorder.record(last);
  *     }
  *     recorder.finish();
@@ -64,8 +65,8 @@ public:
    */
   void resume();
 
-  /// Whether pH and the other reported values of the coming step will be written
-  bool readsFields(bool last) const;
+  /// The cells whose pH and other reported values will be written after the coming step
+  ReadCells readCells(bool last) const;
 
   /// Records the step just taken and accepted; `last` if the run ends with it
   void record(bool last);

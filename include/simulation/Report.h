@@ -17,6 +17,7 @@ struct Report
   std::int64_t cells = 0;
   Summary summary; ///< its seconds include "total" and "output"
   std::map<std::string, long> warnings;
+  double tolerance = 0;   ///< Cache/tolerance
   Spread peak_memory;     ///< MB
   double final_drain = 0; ///< s of "output" in which the run only waited for its last files
 

@@ -19,6 +19,8 @@ struct RunState
   std::vector<double> pressure; ///< Pa; empty unless the flow model has one
   /// The feedback minerals' share of the volume at which a cell has its given porosity
   std::vector<double> first_minerals;
+  /// Whether the last step gave every cell its reported values; if not, they may be rough or old
+  bool all_reported = true;
   Summary summary;
 
   /// The longest step that keeps the splitting tolerance, and the step at which to test that again

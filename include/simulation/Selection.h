@@ -24,8 +24,8 @@ public:
   const std::vector<std::string> & names() const { return _names; }
   std::vector<double> values() const;
 
-  /// Whether an observation is of a reported value, such as pH
-  bool readsReported() const { return _reads_reported; }
+  /// This rank's cells in which a reported value, such as pH, is observed
+  const std::vector<std::size_t> & readCells() const { return _read_cells; }
 
 private:
   struct Probe
@@ -39,6 +39,6 @@ private:
   const Simulation & _simulation;
   std::vector<std::string> _names;
   std::vector<Probe> _probes;
-  bool _reads_reported = false;
+  std::vector<std::size_t> _read_cells;
 };
 } // namespace poet

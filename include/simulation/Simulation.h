@@ -38,7 +38,7 @@ struct SimulationState
  *     Simulation simulation(comm, settings, grid, options);   // --check-input ends here
  *     simulation.initialise();                                // or restore()
  *     while (...)
- *       simulation.step(simulation.limitStep(dt), written);
+ *       simulation.step(simulation.limitStep(dt), read);
  *     simulation.finish();
  */
 class Simulation
@@ -73,18 +73,22 @@ public:
 
   /**
    * One whole step: the four calls below.
-   * @param written  whether anyone reads this step's reported values (pH...), as in Reactor
+   * @param read  the cells whose reported values (pH...) anyone reads after this step
    */
-  void step(double dt, bool written);
+  void step(double dt, const ReadCells & read);
 
   void beginStep(double dt);
   /// Flow, advection and dispersion. A host that moves the components itself leaves it out.
   void transport();
-  void react(bool written);
-  /// Advances time() and brings summary() up to date, in one reduction
+  void react(const ReadCells & read);
+  /// Advances time() and brings summary() up to date, in one reduction. Throws if a value or a
+  /// balance is not finite.
   void endStep();
   /// Returns to just before the last beginStep(), whether that step ended, failed or neither
   void rollback();
+
+  /// Works out the reported values that the last step did not, for a run that ends after it
+  void completeReported();
 
   /// Writes Cache/save, if it is set
   void finish();

@@ -25,12 +25,14 @@ struct Simulation::Implementation
   // Simulation.C
   /// Flow and transport, in pieces between the stops
   void move(RunState & run, double time, double length, Crossings & crossings);
-  void reactUntil(double part, bool written);
+  void reactUntil(double part, const ReadCells & read);
   [[noreturn]] void fail(const Reactor::Outcome & outcome, std::int64_t step);
 
   // SimulationSummary.C
   /// The one reduction of a step
   void summarise(bool is_start);
+  /// Names the first of this rank's values that is not finite; empty if all are
+  std::string findNotFinite() const;
 
   // SimulationStepping.C
   /// Whether two times are the same but for rounding, in a step of this length
@@ -56,6 +58,8 @@ struct Simulation::Implementation
   std::vector<FieldName> field_names;
   std::map<std::string, std::function<double(int)>> field_readers; ///< each takes an owned cell
   std::optional<std::vector<double>> temperature;                  ///< the host's
+
+  Seconds summary_seconds;
 
   RunState state, saved;
   bool has_begun = false, can_roll_back = false;

@@ -6,9 +6,6 @@
 
 namespace poet
 {
-/// Seconds since this process began
-double processSeconds();
-
 /// Tells when a run should checkpoint and stop: on SIGTERM or SIGUSR1, or at a wall-time limit
 class StopRequest
 {

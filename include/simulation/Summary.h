@@ -1,6 +1,7 @@
 #pragma once
 
 #include "reactor/Reactor.h"
+#include "reactor/phreeqc/Databases.h"
 
 #include <cstdint>
 #include <map>
@@ -41,9 +42,12 @@ struct Summary
   std::int64_t substeps = 0; ///< of advection, in the last step
   std::int64_t cell_updates = 0;
 
-  std::int64_t solves = 0, audits = 0, lookups = 0, hits = 0, predictions = 0, evictions = 0;
+  std::int64_t solves = 0, equation_solves = 0;
+  std::int64_t audits = 0, lookups = 0, hits = 0, predictions = 0, evictions = 0;
   std::int64_t warnings = 0; ///< PHREEQC's
   std::optional<ErrorEstimate> estimate;
+  std::vector<Coverage> coverage;
+  DatabaseFile database;
 
   std::vector<ElementBalance> elements;
   /// The boundaries, wells and recharge, then "other": sides that no boundary names, and the host

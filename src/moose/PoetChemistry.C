@@ -319,7 +319,9 @@ PoetChemistry::react()
       {
         if (_multiphysics)
           _multiphysics->giveConcentrations(*_simulation);
-        _simulation->react(_reads(_t_step, last) || _recorder->readsFields(last));
+        auto read = _recorder->readCells(last);
+        read.all = read.all || _reads(_t_step, last);
+        _simulation->react(read);
         _simulation->endStep();
         publish();
       });

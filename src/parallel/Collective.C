@@ -1,6 +1,7 @@
 #include "parallel/Collective.h"
 
 #include "model/Error.h"
+#include "parallel/Stopwatch.h"
 
 #include <limits>
 #include <new>
@@ -62,6 +63,7 @@ together(MPI_Comm comm, const std::function<void()> & work)
   {
     message = error.what();
   }
+  const Waiting waiting;
   MPI_Allreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_MIN, comm);
   if (first == none)
     return;

@@ -2,6 +2,7 @@
 
 #include "parallel/Collective.h"
 #include "parallel/Petsc.h"
+#include "parallel/Stopwatch.h"
 
 #include <petscsf.h>
 
@@ -207,9 +208,11 @@ void
 Halo::end(double * rows, int width)
 {
   auto & self = *_implementation;
-  if (self.forest)
-    petscCheck(PetscSFBcastEnd(
-        *self.forest, self.rowType(width), rows, self.ghostRows(rows, width), MPI_REPLACE));
+  if (!self.forest)
+    return;
+  const Waiting waiting;
+  petscCheck(PetscSFBcastEnd(
+      *self.forest, self.rowType(width), rows, self.ghostRows(rows, width), MPI_REPLACE));
 }
 
 void

@@ -1,5 +1,7 @@
 #include "parallel/Reduce.h"
 
+#include "parallel/Stopwatch.h"
+
 #include <algorithm>
 
 namespace poet
@@ -23,6 +25,7 @@ combine(void * incoming, void * result, int *, MPI_Datatype * type)
 double
 sumOver(MPI_Comm comm, double value)
 {
+  const Waiting waiting;
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_SUM, comm);
   return value;
 }
@@ -30,6 +33,7 @@ sumOver(MPI_Comm comm, double value)
 double
 maxOver(MPI_Comm comm, double value)
 {
+  const Waiting waiting;
   MPI_Allreduce(MPI_IN_PLACE, &value, 1, MPI_DOUBLE, MPI_MAX, comm);
   return value;
 }
@@ -52,6 +56,7 @@ sumAndMaxOver(MPI_Comm comm, std::vector<double> & sums, std::vector<double> & m
   MPI_Type_commit(&whole);
   MPI_Op operation = MPI_OP_NULL;
   MPI_Op_create(combine, 1, &operation);
+  const Waiting waiting;
   MPI_Allreduce(MPI_IN_PLACE, all.data(), 1, whole, operation, comm);
   MPI_Op_free(&operation);
   MPI_Type_free(&whole);

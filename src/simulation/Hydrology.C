@@ -140,7 +140,7 @@ Hydrology::anchor(RunState & state) const
 void
 Hydrology::move(RunState & state, double time, double dt, Crossings & crossings)
 {
-  const double start = MPI_Wtime();
+  std::optional<Stopwatch> watch(std::in_place, flow_seconds);
   const auto & grid = _domain.grid;
   _may_differ = _may_differ || _feedback.isOn();
   std::vector<double> growth;
@@ -157,8 +157,7 @@ Hydrology::move(RunState & state, double time, double dt, Crossings & crossings)
   const bool changed = solveFlow(state, time, dt, growth) || _may_differ;
   if (record)
     record->note(time, _flow->field(), changed);
-  const double solved = MPI_Wtime();
-  flow_seconds += solved - start;
+  watch.emplace(transport_seconds);
 
   for (int index = 0; index < _openings.size(); ++index)
     if (const auto & opening = _openings[index]; !opening.schedule.solution.empty())
@@ -176,7 +175,6 @@ Hydrology::move(RunState & state, double time, double dt, Crossings & crossings)
 
   state.summary.substeps = _transport.substeps();
   _notices.say("substeps", _transport.advice());
-  transport_seconds += MPI_Wtime() - solved;
 }
 
 void

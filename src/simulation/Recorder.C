@@ -5,6 +5,7 @@
 #include "output/Snapshot.h"
 #include "output/Store.h"
 #include "parallel/Collective.h"
+#include "parallel/Stopwatch.h"
 #include "simulation/Report.h"
 #include "simulation/Selection.h"
 #include "simulation/Simulation.h"
@@ -23,20 +24,6 @@ namespace
 // A checkpoint's values of our own, beside the simulation's
 const char * const total_seconds_key = "recorder/total_seconds";
 const char * const output_seconds_key = "recorder/output_seconds";
-
-/// Adds the time of its life to a total
-class Stopwatch
-{
-public:
-  explicit Stopwatch(double & total) : _total(total), _start(processSeconds()) {}
-  ~Stopwatch() { _total += processSeconds() - _start; }
-  Stopwatch(const Stopwatch &) = delete;
-  Stopwatch & operator=(const Stopwatch &) = delete;
-
-private:
-  double & _total;
-  double _start;
-};
 
 Spread
 spreadOf(MPI_Comm comm, double value)
@@ -124,7 +111,7 @@ struct Recorder::Implementation
   std::string stop_cause;
   std::vector<std::string> notices;
   double earlier_seconds = 0; ///< of the runs that this one continues
-  double output_seconds = 0, drain_seconds = 0;
+  Seconds output_seconds, drain_seconds;
 
   /// Used only in the store's tasks, so it must outlive the store
   Series series;
@@ -198,6 +185,7 @@ Recorder::Implementation::writeSnapshot()
 {
   if (snapshot_step == step())
     return;
+  simulation.completeReported();
   const Snapshot snapshot{step(), simulation.time(), fields};
   const auto values = [&](const std::string & name) { return simulation.field(name); };
   store->write(
@@ -240,7 +228,7 @@ Recorder::Implementation::writeCheckpoint()
     onRoot(comm, [&] { files::prepareFolder(run.checkpoints()); });
   auto state = simulation.store();
   state.values[total_seconds_key] = earlier_seconds + processSeconds();
-  state.values[output_seconds_key] = output_seconds;
+  state.values[output_seconds_key] = output_seconds.work;
   const Checkpoint checkpoint{
       std::move(state.cells), std::move(state.values), std::move(state.reactor), table, snapshots};
   store->write(run.checkpoint(step()),
@@ -264,10 +252,14 @@ Recorder::Implementation::report(const std::string & fault) const
   report.cells = mesh.cells;
   report.summary = simulation.summary();
   report.summary.seconds["total"] = spreadOf(comm, earlier_seconds + processSeconds());
-  report.summary.seconds["output"] = spreadOf(comm, output_seconds);
+  report.summary.seconds["output"] = spreadOf(comm, output_seconds.work);
+  auto & wait = report.summary.seconds["wait"];
+  const auto more = spreadOf(comm, output_seconds.wait);
+  wait = {wait.min + more.min, wait.mean + more.mean, wait.max + more.max};
+  report.tolerance = simulation.settings().cache.tolerance;
   report.warnings = simulation.warningCounts();
   report.peak_memory = spreadOf(comm, peakMegabytes());
-  report.final_drain = spreadOf(comm, drain_seconds).mean;
+  report.final_drain = spreadOf(comm, drain_seconds.work).mean;
   return report;
 }
 
@@ -315,7 +307,7 @@ Recorder::recover(const std::string & base, std::optional<std::int64_t> step)
   auto recovered = self.read(base.empty() ? self.run.checkpoints() : base, step);
   auto & checkpoint = recovered.checkpoint;
   self.earlier_seconds = checkpoint.values[total_seconds_key];
-  self.output_seconds += checkpoint.values[output_seconds_key];
+  self.output_seconds.work += checkpoint.values[output_seconds_key];
   self.simulation.restore(takeState(checkpoint));
 
   const Stopwatch watch(self.output_seconds);
@@ -363,12 +355,12 @@ Recorder::resume()
   self.beginFiles();
 }
 
-bool
-Recorder::readsFields(bool last) const
+ReadCells
+Recorder::readCells(bool last) const
 {
   const auto & self = *_implementation;
-  return last || self.columns.readsReported() ||
-         isDue(self.step() + 1, self.snapshot_settings.interval);
+  return {last || isDue(self.step() + 1, self.snapshot_settings.interval),
+          self.columns.readCells()};
 }
 
 void

@@ -1,5 +1,7 @@
 #include "simulation/Report.h"
 
+#include "model/Locate.h"
+#include "model/Text.h"
 #include "output/Escaping.h"
 
 #include <nlohmann/json.hpp>
@@ -53,6 +55,38 @@ addBalances(Json & report, const Summary & summary)
   }
 }
 
+/// Empty unless the estimated error is above the tolerance
+std::string
+errorWarning(const Summary & summary, double tolerance)
+{
+  if (!summary.estimate || summary.estimate->error <= tolerance)
+    return "";
+  return "The estimated error is above Cache/tolerance, which is " + describe(tolerance) +
+         ". Check the results against a run with Cache/mode=off.";
+}
+
+/// The zones that PHREEQC solves although this mode would use the equations, by their reason
+std::string
+uncoveredZones(const Summary & summary)
+{
+  std::map<std::string, std::vector<std::string>> zones;
+  for (const auto & [zone, obstacle] : summary.coverage)
+    if (!obstacle.empty() && obstacle != "This mode does not use them.")
+      zones[obstacle].push_back(zone);
+  constexpr std::size_t most_named = 3;
+  std::string text;
+  for (auto & [obstacle, names] : zones)
+  {
+    const auto count = names.size();
+    names.resize(std::min(count, most_named));
+    text += (text.empty() ? "" : " ") + std::string(count > 1 ? "zones " : "zone ") +
+            join(names, ", ") +
+            (count > most_named ? " and " + std::to_string(count - most_named) + " more" : "") +
+            ": " + obstacle;
+  }
+  return text;
+}
+
 double
 percent(std::int64_t part, std::int64_t whole)
 {
@@ -72,6 +106,14 @@ Report::json() const
   report["time"] = summary.time;
   report["cell_updates"] = summary.cell_updates;
   report["phreeqc_solves"] = summary.solves;
+  report["equation_solves"] = summary.equation_solves;
+  report["equations"] = Json::object();
+  for (const auto & [zone, obstacle] : summary.coverage)
+    report["equations"][printable(zone)] = {
+        {"used", obstacle.empty()},
+        {"reason", obstacle.empty() ? Json() : Json(printable(obstacle))}};
+  report["database"] = {{"file", printable(summary.database.file)},
+                        {"checksum", summary.database.checksum}};
   report["cache"] = {{"lookups", summary.lookups},
                      {"hits", summary.hits},
                      {"evictions", summary.evictions},
@@ -95,6 +137,8 @@ Report::json() const
   report["warnings"] = Json::object();
   for (const auto & [warning, count] : warnings)
     report["warnings"][printable(warning)] = count;
+  if (const auto warning = errorWarning(summary, tolerance); !warning.empty())
+    report["warnings"][warning] = 1;
   report["peak_memory_mb"] = toJson(peak_memory);
   report["halo"] = {{"messages", toJson(summary.halo_messages)},
                     {"bytes", toJson(summary.halo_bytes)}};
@@ -114,6 +158,11 @@ Report::text() const
       << "\n  PHREEQC solves   " << summary.solves << ", "
       << percent(summary.solves, summary.cell_updates) << " % of " << summary.cell_updates
       << " cell updates";
+  if (summary.equation_solves > 0)
+    out << "\n  equation solves  " << summary.equation_solves << ", "
+        << percent(summary.equation_solves, summary.cell_updates) << " %";
+  if (const auto zones = uncoveredZones(summary); !zones.empty())
+    out << "\n  no equations in  " << zones;
   if (summary.lookups > 0)
     out << "\n  cache            " << percent(summary.hits, summary.lookups) << " % hits, "
         << summary.predictions << " predictions, " << summary.audits << " audits, "
@@ -134,6 +183,8 @@ Report::text() const
     out << "\n  mass balance     " << worst->error << " (" << worst->name << ")";
   if (summary.warnings > 0)
     out << "\n  PHREEQC warnings " << summary.warnings << ", listed in the report";
+  if (const auto warning = errorWarning(summary, tolerance); !warning.empty())
+    out << "\n  WARNING          " << warning;
   out << '\n';
   return out.str();
 }

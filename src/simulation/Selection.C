@@ -3,6 +3,7 @@
 #include "model/Error.h"
 #include "model/Locate.h"
 #include "model/Text.h"
+#include "parallel/Stopwatch.h"
 #include "simulation/Simulation.h"
 
 #include <algorithm>
@@ -122,7 +123,9 @@ CsvColumns::CsvColumns(const Simulation & simulation,
       _names.push_back(name);
       _probes.push_back({field, cell});
       const auto * chemical = chemistryField(simulation.layout(), field);
-      _reads_reported = _reads_reported || (chemical && chemical->variables.empty());
+      if (cell >= 0 && chemical && chemical->variables.empty() &&
+          std::find(_read_cells.begin(), _read_cells.end(), cell) == _read_cells.end())
+        _read_cells.push_back(cell);
     }
   }
 }
@@ -144,6 +147,7 @@ CsvColumns::observe() const
   values.reserve(_probes.size());
   for (const auto & probe : _probes)
     values.push_back(probe.cell >= 0 ? _simulation.field(probe.field, probe.cell) : 0);
+  const Waiting waiting;
   if (!values.empty())
     MPI_Allreduce(MPI_IN_PLACE,
                   values.data(),

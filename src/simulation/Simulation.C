@@ -13,11 +13,11 @@
 namespace poet
 {
 void
-Simulation::step(double dt, bool written)
+Simulation::step(double dt, const ReadCells & read)
 {
   beginStep(dt);
   transport();
-  react(written);
+  react(read);
   endStep();
 }
 
@@ -44,18 +44,19 @@ Simulation::transport()
 {
   auto & self = *_implementation;
   if (self.settings.coupling.splitting == CouplingSettings::Splitting::SecondOrder)
-    self.reactUntil(0.5, false);
+    self.reactUntil(0.5, {});
   self.move(self.state, time(), self.dt, self.ledger.crossings());
   self.transported = true;
 }
 
 void
-Simulation::react(bool written)
+Simulation::react(const ReadCells & read)
 {
   auto & self = *_implementation;
   if (!self.transported)
     self.hydrology.stand(self.state, self.ledger);
-  self.reactUntil(1, written);
+  self.reactUntil(1, read);
+  self.state.all_reported = read.all;
 }
 
 void
@@ -88,6 +89,19 @@ Simulation::rollback()
 }
 
 void
+Simulation::completeReported()
+{
+  auto & self = *_implementation;
+  if (self.state.all_reported)
+    return;
+  CellStates solved = self.state.cells;
+  if (const auto outcome = self.reactor->equilibrate(solved); !outcome.solved)
+    self.fail(outcome, summary().step);
+  self.state.cells.reported = std::move(solved.reported);
+  self.state.all_reported = true;
+}
+
+void
 Simulation::finish()
 {
   if (auto & record = _implementation->hydrology.record)
@@ -111,10 +125,10 @@ Simulation::Implementation::move(RunState & run, double time, double length, Cro
 }
 
 void
-Simulation::Implementation::reactUntil(double part, bool written)
+Simulation::Implementation::reactUntil(double part, const ReadCells & read)
 {
-  const auto outcome = reactor->react(
-      state.cells, state.summary.time + reacted * dt, (part - reacted) * dt, {written, {}});
+  const auto outcome =
+      reactor->react(state.cells, state.summary.time + reacted * dt, (part - reacted) * dt, read);
   if (!outcome.solved)
     fail(outcome, state.summary.step + 1);
   reacted = part;

@@ -47,25 +47,6 @@ warnOfIgnored(const Settings & settings, Notices & notices)
   if (settings.cache.mode == CacheSettings::Mode::Off && !settings.cache.save.empty())
     notices.say("save", "With 'mode = off' in [Cache], there is no cache to save.");
 }
-
-/**
- * The TVD scheme's limiter answers to ratios of traces, and sets one share for all components. It
- * has been seen to turn the cache's error into one a thousand times the tolerance, which no audit
- * can see, so the cache works that much more finely, and ten times more.
- */
-Settings
-forReactor(Settings settings, Notices & notices)
-{
-  auto & cache = settings.cache;
-  if (settings.transport.scheme != TransportSettings::Scheme::Tvd ||
-      cache.mode != CacheSettings::Mode::Tolerance || cache.tolerance == 0)
-    return settings;
-  cache.tolerance *= 1e-4;
-  notices.say("tvd",
-              "The TVD scheme magnifies the cache's errors, so the cache works to " +
-                  describe(cache.tolerance) + " and solves more cells than with upwind.");
-  return settings;
-}
 } // namespace
 
 Simulation::Implementation::Implementation(MPI_Comm comm,
@@ -86,9 +67,10 @@ Simulation::Implementation::Implementation(MPI_Comm comm,
   warnOfIgnored(settings, notices);
   if (!options.sets_permeability)
     hydrology.checkFlow(0);
-  reactor.emplace(comm, forReactor(settings, notices).reactor(), *chemistry, options.cache_home);
+  reactor.emplace(comm, settings.reactor(), *chemistry, options.cache_home);
   nameFields();
   ledger.open(state.summary);
+  state.summary.database = chemistry->database();
 }
 
 Simulation::Simulation(MPI_Comm comm,
@@ -132,6 +114,7 @@ Simulation::Implementation::clearState(double time)
 {
   const auto & layout = chemistry->layout();
   state = {};
+  state.summary.database = chemistry->database();
   state.summary.time = time;
   ledger.open(state.summary);
   ledger.clear();

@@ -3,6 +3,7 @@
 #include "model/Error.h"
 #include "model/Geometry.h"
 #include "parallel/Collective.h"
+#include "parallel/Reduce.h"
 #include "simulation/SimulationParts.h"
 
 #include <algorithm>
@@ -76,7 +77,7 @@ forEachValue(State & state, const Visit & visit)
   }
 }
 
-/// Takes the amounts and the reported values. Returns whether all of the latter were there.
+/// Takes the amounts and the reported values. Returns whether the latter are all up to date.
 bool
 takeChemistry(const SimulationState & stored, const StateLayout & layout, CellStates & cells)
 {
@@ -91,15 +92,31 @@ takeChemistry(const SimulationState & stored, const StateLayout & layout, CellSt
     setColumn(
         cells.state, cells.width, v, need(stored.cells, state_prefix + layout.variables[v].name));
 
+  // Each is stored as "reported:PLACE:NAME", and its place may have been another
+  std::map<std::string, std::map<int, const std::vector<double> *>> by_name;
+  for (const auto & [key, values] : stored.cells)
+    if (key.rfind(reported_prefix, 0) == 0)
+    {
+      const auto rest = key.substr(std::string_view(reported_prefix).size());
+      by_name[rest.substr(rest.find(':') + 1)][std::atoi(rest.c_str())] = &values;
+    }
   bool has_all = true;
   for (std::size_t r = 0; r < cells.reported_width; ++r)
-    if (const auto found =
-            stored.cells.find(reported_prefix + std::to_string(r) + ":" + layout.reported[r].name);
-        found != stored.cells.end())
-      setColumn(cells.reported, cells.reported_width, r, found->second);
-    else
+    if (auto & found = by_name[layout.reported[r].name]; !found.empty())
+      setColumn(cells.reported, cells.reported_width, r, *found.extract(found.begin()).mapped());
+    else if (!layout.reported[r].isHint())
       has_all = false;
-  return has_all;
+
+  // The hints of another chemistry mean something else
+  const bool is_other =
+      !has_all || std::any_of(by_name.begin(),
+                              by_name.end(),
+                              [](const auto & entry) { return !entry.second.empty(); });
+  for (std::size_t r = 0; is_other && r < cells.reported_width; ++r)
+    if (layout.reported[r].isHint())
+      setColumn(cells.reported, cells.reported_width, r, std::vector<double>(cells.size(), 0));
+  const auto flag = stored.values.find("all_reported");
+  return has_all && (flag == stored.values.end() || flag->second != 0);
 }
 
 void
@@ -166,6 +183,12 @@ Simulation::store() const
   forEachValue(state,
                [&](const std::string & name, auto value)
                { stored.values[name] = static_cast<double>(value); });
+  stored.values["all_reported"] = state.all_reported;
+  stored.values["seconds:wait_outside_reactor"] =
+      sumOver(comm(),
+              self.hydrology.flow_seconds.wait + self.hydrology.transport_seconds.wait +
+                  self.summary_seconds.wait) /
+      sizeOf(comm());
   for (const auto & [phase, seconds] : state.summary.seconds)
     stored.values["seconds:" + phase] = seconds.mean;
   for (const auto & [text, count] : warningCounts())
@@ -199,7 +222,7 @@ Simulation::restore(const SimulationState & stored)
   }
 
   self.clearState(0);
-  takeChemistry(stored, layout(), state.cells);
+  state.all_reported = takeChemistry(stored, layout(), state.cells);
   state.porosity = need(stored.cells, "porosity");
   state.water = need(stored.cells, "water");
   if (self.hydrology.flow().hasPressure())
@@ -211,8 +234,10 @@ Simulation::restore(const SimulationState & stored)
   forEachValue(state,
                [&](const std::string & name, auto & value)
                { value = static_cast<std::decay_t<decltype(value)>>(need(stored.values, name)); });
-  self.hydrology.flow_seconds = need(stored.values, "seconds:flow");
-  self.hydrology.transport_seconds = need(stored.values, "seconds:transport");
+  self.hydrology.flow_seconds = {need(stored.values, "seconds:flow")};
+  self.hydrology.transport_seconds = {need(stored.values, "seconds:transport")};
+  const auto wait = stored.values.find("seconds:wait_outside_reactor");
+  self.summary_seconds = {0, wait == stored.values.end() ? 0 : wait->second};
   Notices::Counts warnings;
   for (const auto & [name, count] : stored.values)
     if (name.rfind(warning_prefix, 0) == 0)

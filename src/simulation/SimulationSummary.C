@@ -1,9 +1,12 @@
 // A simulation's totals, counts and warnings
 
+#include "model/Error.h"
+#include "model/Locate.h"
 #include "parallel/Collective.h"
 #include "parallel/Reduce.h"
 #include "simulation/SimulationParts.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace poet
@@ -11,11 +14,13 @@ namespace poet
 void
 Simulation::Implementation::summarise(bool is_start)
 {
+  const Stopwatch watch(summary_seconds);
   auto & summary = state.summary;
   notices.count(chemistry->takeWarnings());
   const auto own = reactor->counts();
   const std::vector<std::pair<std::int64_t *, std::int64_t>> counts = {
       {&summary.solves, own.solves},
+      {&summary.equation_solves, own.equation_solves},
       {&summary.audits, own.audits},
       {&summary.lookups, own.lookups},
       {&summary.hits, own.hits},
@@ -23,11 +28,13 @@ Simulation::Implementation::summarise(bool is_start)
       {&summary.evictions, own.evictions},
       {&summary.warnings, notices.localTotal()}};
   const std::vector<std::pair<Spread *, double>> spreads = {
-      {&summary.seconds["flow"], hydrology.flow_seconds},
-      {&summary.seconds["transport"], hydrology.transport_seconds},
+      {&summary.seconds["flow"], hydrology.flow_seconds.work},
+      {&summary.seconds["transport"], hydrology.transport_seconds.work},
       {&summary.seconds["chemistry"], own.chemistry_seconds},
       {&summary.seconds["cache"], own.cache_seconds},
-      {&summary.seconds["wait"], own.wait_seconds},
+      {&summary.seconds["wait"],
+       own.wait_seconds + hydrology.flow_seconds.wait + hydrology.transport_seconds.wait +
+           summary_seconds.wait},
       {&summary.halo_messages, domain.halo.traffic().messages},
       {&summary.halo_bytes, domain.halo.traffic().bytes}};
 
@@ -41,6 +48,8 @@ Simulation::Implementation::summarise(bool is_start)
     maxima.insert(maxima.end(), {-value, value});
   }
   ledger.contribute(state, sums);
+  const auto not_finite = findNotFinite();
+  maxima.push_back(not_finite.empty() ? 0 : 1);
   maxima.push_back(notices.hasUnsaid() ? 1 : 0);
 
   sumAndMaxOver(domain.comm, sums, maxima);
@@ -58,6 +67,45 @@ Simulation::Implementation::summarise(bool is_start)
   summary.estimate = reactor->estimate();
   if (maxima.back() > 0)
     notices.sayWarnings();
+  summary.coverage = reactor->coverage();
+
+  const auto refuse = [&](const std::string & what)
+  {
+    throw Error("After step " + std::to_string(summary.step) + ", at " + describe(summary.time) +
+                " s, " + what + ". The run cannot go on with a value that is not finite.");
+  };
+  if (*maximum > 0)
+    together(domain.comm,
+             [&]
+             {
+               if (!not_finite.empty())
+                 refuse(not_finite);
+             });
+  for (const auto & element : summary.elements)
+    if (!std::isfinite(element.stored + element.came_in + element.went_out + element.error))
+      refuse("the mass balance of " + element.name + " is " + describe(element.error));
+}
+
+std::string
+Simulation::Implementation::findNotFinite() const
+{
+  const auto & layout = chemistry->layout();
+  std::string found;
+  const auto search = [&](const std::vector<double> & rows, std::size_t width, const auto & nameOf)
+  {
+    for (std::size_t i = 0; i < rows.size() && found.empty(); ++i)
+      if (!std::isfinite(rows[i]))
+        if (const std::string name = nameOf(i % width); !name.empty())
+          found = "'" + name + "' is " + describe(rows[i]) + " in " +
+                  describe(domain.grid.cells[i / width]);
+  };
+  search(state.cells.state, layout.width(), [&](auto v) { return layout.variables[v].name; });
+  search(state.cells.reported,
+         layout.reported.size(),
+         [&](auto r) { return layout.reported[r].isHint() ? "" : layout.reported[r].name; });
+  search(state.porosity, 1, [](auto) { return "porosity"; });
+  search(state.water, 1, [](auto) { return "water"; });
+  return found;
 }
 
 const Summary &

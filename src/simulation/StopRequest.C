@@ -1,9 +1,10 @@
 #include "simulation/StopRequest.h"
 
+#include "parallel/Stopwatch.h"
+
 #include <algorithm>
 #include <array>
 #include <atomic>
-#include <chrono>
 #include <csignal>
 
 namespace poet
@@ -18,8 +19,6 @@ enum Cause : int
   Terminate
 };
 
-const auto process_start = std::chrono::steady_clock::now();
-
 // Signals belong to the process, which may hold several simulations
 std::atomic<int> signalled{None};
 int listeners = 0;
@@ -32,12 +31,6 @@ note(int signal)
   signalled = signal == SIGTERM ? Terminate : User;
 }
 } // namespace
-
-double
-processSeconds()
-{
-  return std::chrono::duration<double>(std::chrono::steady_clock::now() - process_start).count();
-}
 
 StopRequest::StopRequest(double limit) : _limit(limit)
 {
@@ -75,6 +68,7 @@ StopRequest::poll(MPI_Comm comm)
   int cause = signalled;
   if (cause == None && _limit > 0 && now + 2 * _longest_step > _limit)
     cause = WallTime;
+  const Waiting waiting;
   MPI_Allreduce(MPI_IN_PLACE, &cause, 1, MPI_INT, MPI_MAX, comm);
   constexpr std::array<const char *, 4> names{"", "wall_time_limit", "SIGUSR1", "SIGTERM"};
   return names.at(cause);

@@ -108,11 +108,11 @@ private:
     const auto number = _simulation.summary().step + 1;
     const double dt = _simulation.limitStep(_steps.stepFrom(_simulation.time()));
     const bool last = _steps.isOver(number, _simulation.time() + dt);
-    bool written = _recorder.readsFields(last);
+    auto read = _recorder.readCells(last);
     for (const auto & exodus : _exodus)
-      written = written || exodus.output.isDue(number, last);
+      read.all = read.all || exodus.output.isDue(number, last);
 
-    _simulation.step(dt, written);
+    _simulation.step(dt, read);
     // First, so that no checkpoint is ahead of the Exodus file
     writeExodus(last);
     _recorder.record(last);

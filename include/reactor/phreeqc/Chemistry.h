@@ -3,6 +3,7 @@
 #include "model/StateLayout.h"
 #include "reactor/CellSolver.h"
 #include "reactor/ReactorSettings.h"
+#include "reactor/phreeqc/Databases.h"
 
 #include <map>
 #include <memory>
@@ -25,6 +26,7 @@ public:
   Chemistry & operator=(const Chemistry &) = delete;
 
   const StateLayout & layout() const;
+  const DatabaseFile & database() const;
 
   /// A zone's cell before its first reaction
   const std::vector<double> & initialState(int zone) const;

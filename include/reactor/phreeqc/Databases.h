@@ -5,6 +5,15 @@
 
 namespace poet
 {
+struct DatabaseFile
+{
+  std::string file;     ///< absolute
+  std::string checksum; ///< XXH3 (64 bits) of its bytes, in hexadecimal
+};
+
+/// The file that a path, or the name of a database that comes with PhreeqcRM, stands for
+DatabaseFile identifyDatabase(const std::string & name);
+
 /// The file names of the databases that come with PhreeqcRM, sorted
 std::vector<std::string> bundledDatabases();
 

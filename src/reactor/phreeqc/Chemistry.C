@@ -56,6 +56,7 @@ struct Chemistry::Implementation
 
   Worker worker;
   std::string database_name;
+  DatabaseFile database_file;
   PhreeqcText input;
   std::map<std::string, std::string> callable, fingerprint;
   StateLayout layout;
@@ -73,6 +74,7 @@ Chemistry::Implementation::Implementation(const ReactorSettings & settings)
 {
   const std::string & path = settings.chemistry.path;
   const PhreeqcText database = readDatabase(database_name, path + "/database");
+  database_file = identifyDatabase(database_name);
   input = readPhreeqcFile(settings.chemistry.input, path + "/input");
   for (const auto & note : removeDesktopBlocks(input, database_name))
     worker.warn(note);
@@ -381,6 +383,12 @@ std::map<std::string, long>
 Chemistry::takeWarnings()
 {
   return _implementation->worker.takeWarnings();
+}
+
+const DatabaseFile &
+Chemistry::database() const
+{
+  return _implementation->database_file;
 }
 
 std::map<std::string, std::string>

@@ -2,8 +2,14 @@
 
 #include "model/Text.h"
 
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
+#include <iomanip>
+#include <sstream>
 
 namespace poet
 {
@@ -42,6 +48,18 @@ bundledDatabase(const std::string & name)
     if (lowerCase(known) == lowerCase(name))
       return directory() / known;
   return "";
+}
+
+DatabaseFile
+identifyDatabase(const std::string & name)
+{
+  const fs::path file = fs::is_regular_file(name) ? name : bundledDatabase(name);
+  std::ostringstream content, checksum;
+  content << std::ifstream(file, std::ios::binary).rdbuf();
+  const std::string bytes = content.str();
+  checksum << std::hex << std::setfill('0') << std::setw(16)
+           << XXH3_64bits(bytes.data(), bytes.size());
+  return {fs::weakly_canonical(fs::absolute(file)), checksum.str()};
 }
 
 std::string

@@ -59,7 +59,7 @@ struct Model
   Model & run(int steps, double dt)
   {
     for (int step = 0; step < steps; ++step)
-      simulation.step(dt, true);
+      simulation.step(dt, {true, {}});
     return *this;
   }
 
@@ -289,7 +289,7 @@ TEST(Simulation, AHostMayTransportTheComponents)
   for (std::size_t k = 0; k < simulation.layout().components; ++k)
     simulation.setComponent(k, model.even(simulation.solution(2)[k]));
   simulation.setPorosity(model.even(0.5));
-  simulation.react(true);
+  simulation.react({true, {}});
   simulation.endStep();
   model.expectBalanced();
   EXPECT_NEAR(model.balance("Br").came_in, 4 * 0.5 * 0.997, 1e-3);
@@ -307,6 +307,51 @@ TEST(Simulation, WithoutDarcyFlowShrinkingPoresConcentrateTheSolutes)
   model.run(1, 1).expectBalanced();
   EXPECT_NEAR(model.all("Br")[0] / before, 2, 1e-12);
   EXPECT_EQ(model.balance("Br").went_out, 0);
+}
+
+TEST(Simulation, AValueThatIsNotFiniteEndsTheRunOnEveryRank)
+{
+  const auto settings = column();
+  Model model(4, settings);
+  const auto stored = model.start().run(1, 1).simulation.store();
+  for (const std::string name : {"state:Br", "reported:0:pH", "water"})
+  {
+    auto broken = stored;
+    for (int cell = 0; cell < model.grid.owned; ++cell)
+      if (model.grid.cells[cell].id == 3)
+        broken.cells.at(name)[cell] = std::nan("");
+    const auto message = refusal([&] { model.simulation.restore(broken); });
+    EXPECT_HAS(message, "'" + name.substr(name.rfind(':') + 1) + "' is nan in cell 3");
+  }
+  auto broken = stored;
+  broken.values.at("came_in:Br") = INFINITY;
+  EXPECT_HAS(refusal([&] { model.simulation.restore(broken); }), "mass balance of Br");
+}
+
+TEST(Simulation, ReportedValuesAreRestoredByName)
+{
+  const auto settings = column();
+  Model first(4, settings), second(4, settings);
+  auto stored = first.start().run(2, 1).simulation.store();
+  stored.cells["reported:7:pH"] = stored.cells.extract("reported:0:pH").mapped();
+  stored.cells["reported:0:saturation:Gone"] = first.even(1);
+  second.simulation.restore(stored);
+  second.expectSameAs(first);
+}
+
+TEST(Simulation, ANewRunDoesNotShowReportedValuesThatNobodyRead)
+{
+  const auto settings = column();
+  Model first(4, settings), second(4, settings);
+  first.start().simulation.step(1, {});
+  auto stored = first.simulation.store();
+  stored.cells.at("reported:0:pH") = first.even(1);
+  second.simulation.startFrom(stored);
+  EXPECT_NEAR(second.all("pH")[0], 7, 0.01);
+  second.simulation.restore(stored);
+  second.simulation.completeReported();
+  EXPECT_NEAR(second.all("pH")[0], 7, 0.01);
+  EXPECT_EQ(second.all("Br"), first.all("Br"));
 }
 
 TEST(Simulation, AFailedSolveNamesItsCellAndLeavesAFile)
