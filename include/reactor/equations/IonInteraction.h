@@ -27,6 +27,7 @@ public:
   /// At the last evaluate(): slopes[i * count + c] = d ln_gamma[i] / d ln molality[columns[c]],
   /// and water_slopes[c] the same for ln(activity of water). Both include the ionic strength's
   /// part.
+  /// No species may be in `columns` twice.
   virtual void
   differentiate(const int * columns, int count, double * slopes, double * water_slopes) = 0;
 };

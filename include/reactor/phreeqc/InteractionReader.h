@@ -9,7 +9,8 @@ class species;
 
 namespace poet
 {
-/// The equation of state of `gases`, in their order
+/// The equation of state of `gases`, in their order. Throws std::runtime_error if one of them has
+/// no critical point.
 PengRobinson readPengRobinson(Phreeqc & phreeqc, const std::vector<const phase *> & gases);
 
 /// The model for `solutes`, the aqueous species without H2O and e-, in their order. Null if the
