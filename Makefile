@@ -64,9 +64,9 @@ UNIT_OBJECTS := $(call objects,test/unit/main.C $(wildcard test/unit/$(or $(FOLD
 UNIT_HOST := $(if $(filter-out standalone,$(FOLDER)),,build/libpoet-standalone.a)
 UNIT := build/unit-$(or $(FOLDER),all)
 $(UNIT_OBJECTS): FOLDER_FLAGS = -O0 -Wp,-U_FORTIFY_SOURCE -Itest/unit
-NONIDEAL_TEST_OBJECTS := $(filter build/test/unit/nonideal/%,$(UNIT_OBJECTS))
-$(NONIDEAL_TEST_OBJECTS): FOLDER_FLAGS += $(PHREEQCRM_CPPFLAGS)
-$(NONIDEAL_TEST_OBJECTS): | $(PHREEQCRM_LIB)
+PHREEQC_TEST_OBJECTS := $(filter build/test/unit/basic/% build/test/unit/nonideal/%,$(UNIT_OBJECTS))
+$(PHREEQC_TEST_OBJECTS): FOLDER_FLAGS += $(PHREEQCRM_CPPFLAGS)
+$(PHREEQC_TEST_OBJECTS): | $(PHREEQCRM_LIB)
 unit: $(UNIT)
 $(UNIT): $(UNIT_OBJECTS) $(UNIT_HOST) $(ENGINE)
 	$(call say,link $@)$(LINK) -lgtest

@@ -21,7 +21,10 @@ struct BasicSource
   double initial_moles = 0;       ///< M0
 };
 
-/// A value of the cell that a program reads. M is KIN of the program's reactant.
+/**
+ * A value of the cell that a program reads. M is KIN of the program's reactant, and
+ * GFW(PHASE_FORMULA(name)) is PHASE_GFW of the name.
+ */
 struct Quantity
 {
   std::string function;           ///< in upper case and one spelling, such as "MOL" or "TK"
@@ -36,6 +39,10 @@ struct BasicContext
   std::map<std::string, double> stored;        ///< what GET finds at the start of a run, by "1,2,"
   /// The value of a quantity that never changes, such as GFW("CaCO3"). May be empty.
   std::function<std::optional<double>(const Quantity &)> constant;
+  /// The parameters of RATE_PK, RATE_SVD and RATE_HERMANSKA, by function and mineral in lower case
+  std::map<std::string, std::map<std::string, std::vector<double>>> rate_parameters = {};
+  /// For MEANG, the ions of each salt with their coefficients, by the salt in lower case
+  std::map<std::string, std::map<std::string, double>> salts = {};
 };
 
 /// A program that cannot be compiled. The message names the program and the construct.
@@ -45,7 +52,10 @@ public:
   using std::runtime_error::runtime_error;
 };
 
-class BasicMachine;
+namespace basic
+{
+class Machine;
+}
 
 /// BASIC programs, compiled once, that run in order and share the values of PUT and GET
 class Basic
@@ -55,7 +65,7 @@ public:
   {
     Done,
     Failed, ///< PHREEQC would raise a BASIC error, or a reactant's rate SAVEs nothing
-    Endless ///< more than ten million statements
+    Endless ///< its loops ran for about ten million statements
   };
 
   /// @throws BasicUnsupported
@@ -65,7 +75,7 @@ public:
   Basic & operator=(Basic other) noexcept;
   ~Basic();
 
-  /// What run() is given: each quantity once, over all programs
+  /// What run() is given: each quantity that can have an effect, once over all programs
   const std::vector<Quantity> & inputs() const;
   /// Whether the input is used only as an operand of comparisons, as M in `IF M <= 0`
   bool onlyCompared(std::size_t input) const;
@@ -78,19 +88,24 @@ public:
   double saved(std::size_t program) const;
   /// What a program PUNCHed, in order. Text gives NaN.
   const std::vector<double> & punched(std::size_t program) const;
-  /// A digest of the outcomes of the run's comparisons and kinks (ABS, FLOOR, ...) on inputs
+  /// A digest of the outcomes of the run's comparisons and kinks (ABS, FLOOR, ...) on inputs.
+  /// Comparisons that are joined by AND or OR count as one.
   std::uint64_t branches() const;
 
   // The rest needs a recorded run. A gradient overwrites one value for each input.
 
   void savedGradient(std::size_t program, double * by_input);
-  /// How many comparisons and kinks on inputs were executed
+  /**
+   * How many comparisons and kinks on inputs were executed. Of a false AND or a true OR, only one
+   * operand that decides it counts: the first, or one that compares M. So two runs with the same
+   * branches() can have margins of different comparisons.
+   */
   std::size_t margins() const;
   /// Left less right side. The outcome holds while the margin stays negative, zero or positive.
   double margin(std::size_t i) const;
   void marginGradient(std::size_t i, double * by_input);
 
 private:
-  std::unique_ptr<BasicMachine> _machine;
+  std::unique_ptr<basic::Machine> _machine;
 };
 } // namespace poet
