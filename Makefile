@@ -41,7 +41,10 @@ build/%.o: %.C build/flags
 
 CHEMISTRY_OBJECTS := $(filter build/src/reactor/phreeqc/%,$(ENGINE_OBJECTS))
 $(CHEMISTRY_OBJECTS): FOLDER_FLAGS = $(PHREEQCRM_CPPFLAGS)
-$(CHEMISTRY_OBJECTS): | $(PHREEQCRM_LIB)
+# The compiler does not list PhreeqcRM's headers, which it reads as the system's
+$(CHEMISTRY_OBJECTS): $(PHREEQCRM_LIB) build/phreeqcrm-folder
+build/phreeqcrm-folder: FORCE
+	@$(call remember,$@,$(PHREEQCRM_DIR))
 
 build/libpoet-engine.a: $(ENGINE_OBJECTS)
 build/libpoet-standalone.a: $(STANDALONE_OBJECTS) build/host

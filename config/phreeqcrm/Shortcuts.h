@@ -51,6 +51,50 @@ private:
   std::array<Entry, 512> _entries{};
 };
 
+/// Stops a BASIC program that loops, or calls itself, for ever
+struct StatementLimit
+{
+  long most = 10'000'000; ///< statements in a program, with those of the programs that it calls
+  long statements = 0, punches = 0;
+  int depth = 0;
+  bool reached = false; ///< until the caller resets it
+
+  /// Lives while a program runs
+  class Run
+  {
+  public:
+    explicit Run(StatementLimit & limit) : _limit(limit)
+    {
+      if (limit.depth++ == 0)
+        limit.statements = limit.punches = 0;
+    }
+    ~Run() { --_limit.depth; }
+    Run(const Run &) = delete;
+    Run & operator=(const Run &) = delete;
+
+    /// Counts a statement. Calls, open loops and columns have lower limits, as they take memory.
+    template <typename Loop>
+    bool isEndless(const Loop * loop, bool punches)
+    {
+      constexpr int most_calls = 50, most_open = 10'000, between_counts = 1 << 15;
+      int open = 0;
+      if (++_limit.statements % between_counts == 0)
+        for (; loop; loop = loop->next)
+          ++open;
+      _limit.punches += punches;
+      if (_limit.statements <= _limit.most && _limit.depth <= most_calls && open <= most_open &&
+          _limit.punches <= most_open)
+        return false;
+      // The run will fail, but only after its other cells, which must not each take as long
+      _limit.most = 100'000;
+      return _limit.reached = true;
+    }
+
+  private:
+    StatementLimit & _limit;
+  };
+};
+
 /// What speed.patch adds to PHREEQC's state, to avoid work whose result is known or is not used
 struct Shortcuts
 {
@@ -71,4 +115,6 @@ struct Shortcuts
 
   /// Valence states that stand for their elements when the equations are set up
   std::vector<class master *> basis;
+
+  StatementLimit limit; ///< for limits.patch
 };

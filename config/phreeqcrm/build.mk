@@ -8,7 +8,7 @@ PYTHON ?= python3
 WORK := $(PREFIX)/work
 PACKAGE := $(WORK)/phreeqcrm-0.0.20.tar.gz
 SOURCE := $(WORK)/source
-PATCHES := $(sort $(wildcard $(HERE)/*.patch))
+PATCHES := $(HERE)/speed.patch $(HERE)/limits.patch
 
 UNITS := solver basic reactants readers batch integrator module columns
 solver := model.cpp prep.cpp cl1.cpp step.cpp mainsubs.cpp kinetics.cpp gases.cpp integrate.cpp \

@@ -24,6 +24,8 @@ public:
   /// What PHREEQC has reported since the last call
   std::string takeErrors();
   std::map<std::string, long> takeWarnings();
+  /// Whether the last solve was stopped in a BASIC program that does not end; no retry mends that
+  bool looped() { return phreeqc().shortcuts.limit.reached; }
   void warn(const std::string & message, long count = 1) { _warnings[message] += count; }
 
   /// Evaluates SELECTED_OUTPUT and USER_PUNCH for the last solve; text columns are passed over

@@ -185,6 +185,8 @@ Chemistry::Implementation::addZone(Cell cell,
       return;
     }
     reason = worker.takeErrors();
+    if (worker.looped())
+      break;
   }
   throw Error(settings.path, "PHREEQC cannot bring this zone's cell to equilibrium:\n" + reason);
 }
@@ -258,8 +260,15 @@ Chemistry::Implementation::solve(const Conditions & conditions,
   next.assign(state, state + layout.width());
   solution_binding->read(cell->solution, next.data());
   zone.reactants.read(*cell, next.data());
+  const auto unusable =
+      std::find_if(reported.begin(), reported.end(), [](double x) { return !std::isfinite(x); });
   if (!allFinite(next))
     worker.error_msg("The result is not finite.", false);
+  else if (unusable != reported.end())
+    worker.error_msg(
+        ("The value of " + layout.reported[unusable - reported.begin()].name + " is not finite.")
+            .c_str(),
+        false);
   else if (const auto component = closeBalance(layout, state, next.data()); !component.empty())
     worker.error_msg(("The result does not conserve " + component + ".").c_str(), false);
   else
@@ -341,8 +350,10 @@ Chemistry::react(const Conditions & conditions,
       std::copy(self.reported.begin(), self.reported.end(), reported);
       return true;
     }
-    if (const auto reason = self.worker.takeErrors(); first_failure.empty())
+    if (const auto reason = self.worker.takeErrors(); first_failure.empty() || self.worker.looped())
       first_failure = reason.empty() ? "PHREEQC gave no reason." : reason;
+    if (self.worker.looped())
+      break;
   }
   self.failure = first_failure;
   return false;

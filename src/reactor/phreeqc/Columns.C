@@ -3,6 +3,7 @@
 #include "model/Error.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace poet
 {
@@ -119,7 +120,13 @@ Columns::report(double * reported)
       [&](int block, const char * heading, double value)
       {
         if (const auto found = _places.find({block, heading}); found != _places.end())
-          reported[found->second] = value;
+        {
+          // The logarithm of what is absent must not stop a run, so it gets PHREEQC's mark for that
+          if (!std::isfinite(value))
+            _worker.warn(std::string("The column ") + heading +
+                         " is not finite, and reads -999.999 there.");
+          reported[found->second] = std::isfinite(value) ? value : -999.999;
+        }
       });
 }
 } // namespace poet

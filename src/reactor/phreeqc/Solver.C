@@ -97,6 +97,7 @@ Solver::reset(const Attempt & attempt)
   p.save_values = _stored_numbers;
   p.save_strings = _stored_strings;
   p.count_warnings = 0;
+  p.shortcuts.limit.reached = false;
 }
 
 void
@@ -174,6 +175,9 @@ Solver::knobs() const
   for (const auto & [setting, value] : _reals)
     if (setting == &_phreeqc.convergence_tolerance)
       text << "KNOBS\n  -convergence_tolerance " << value << '\n';
+  for (const auto & [setting, value] : _integers)
+    if (setting == &_phreeqc.diagonal_scale)
+      text << "  -diagonal_scale " << (value ? "true" : "false") << '\n';
   return text.str();
 }
 } // namespace poet

@@ -65,6 +65,8 @@ Worker::loadDatabase(const PhreeqcText & text, const std::string & parameter)
   read(text, true, parameter);
   phreeqc().pr.status = FALSE;
   phreeqc().convergence_tolerance = 1e-12;
+  // Without it, Newton's method cannot move an element of less than 1e-15 mol that a phase contains
+  phreeqc().diagonal_scale = TRUE;
 }
 
 void

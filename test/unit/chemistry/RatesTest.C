@@ -31,6 +31,43 @@ TEST_F(Rates, ReadTheClockWithAllItsDigits)
               1e-13);
 }
 
+TEST_F(Rates, AreNamedIfTheyNeverEnd)
+{
+  for (const char * loop : {"10 GOTO 10", "10 GOSUB 10"})
+  {
+    const std::string message = refusal(salt(loop));
+    EXPECT_TRUE(contains(message, "does not come to an end"));
+    EXPECT_TRUE(contains(message, "rate Salt"));
+  }
+  EXPECT_TRUE(contains(refusal(salt("10 GOSUB 10") + "\nUSE solution 1\nUSE kinetics 1\nEND"),
+                       "rate Salt"));
+  EXPECT_TRUE(
+      contains(refusal(salt("10 SAVE 0", "USER_PUNCH 1\n10 PUNCH 1\n20 GOTO 10")), "USER_PUNCH"));
+  EXPECT_TRUE(
+      contains(refusal(salt("10 SAVE CALC_VALUE(\"Self\")",
+                            "CALCULATE_VALUES\nSelf\n-start\n10 SAVE CALC_VALUE(\"Self\")\n-end")),
+               "Self"));
+}
+
+TEST_F(Rates, FailOnlyInTheCellsWhereTheyNeverEnd)
+{
+  Chemistry chemistry(with(salt("10 WHILE TC > 50\n20 WEND\n30 SAVE 0")));
+  Solve solve = firstSolve(chemistry);
+  solve.conditions.temperature = 80;
+  solve.run(chemistry);
+  EXPECT_FALSE(solve.solved);
+  EXPECT_TRUE(contains(chemistry.lastFailure(), "rate Salt"));
+  EXPECT_TRUE(firstSolve(chemistry).solved);
+}
+
+TEST_F(Rates, GiveOnlyFiniteColumns)
+{
+  Chemistry chemistry(
+      with(salt("10 SAVE 0", "USER_PUNCH 1; -headings log\n10 PUNCH LOG10(TOT(\"Br\"))")));
+  EXPECT_EQ(field(chemistry, firstSolve(chemistry), "log"), -999.999);
+  EXPECT_TRUE(contains(warnings(chemistry), "The column log is not finite"));
+}
+
 TEST_F(Rates, ReadNoClockInRemarks)
 {
   Chemistry chemistry(with(salt("10 REM TOTAL_TIME, CELL_NO\n20 SAVE 1e-7 * M * TIME")));
