@@ -1,17 +1,10 @@
-"""Reads the `tests` files of MOOSE's TestHarness, in the plain HIT that they are written in."""
+"""The `tests` files of MOOSE's TestHarness."""
 
-import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-_TOKEN = re.compile(
-    r"""\s+ | \#[^\n]*
-    | \[(?P<block>[^\]]*)\]
-    | (?P<name>\w+) \s*=\s*
-      (?P<value> (?:(?:'(?:\\'|[^'])*' | "(?:\\"|[^"])*")\s*)+ | [^\s\[]+ )""",
-    re.VERBOSE,
-)
-_QUOTED = re.compile(r"""'((?:\\'|[^'])*)'|"((?:\\"|[^"])*)\"""")
+from harness.hit import Block, read_hit
 
 
 @dataclass
@@ -32,41 +25,15 @@ class Spec:
         return self.text(name, str(default)).lower() in ("true", "on", "yes", "1")
 
 
-def _unquoted(value: str) -> str:
-    if value[0] not in "'\"":
-        return value
-    return "".join(
-        single.replace("\\'", "'") + double.replace('\\"', '"')
-        for single, double in _QUOTED.findall(value)
-    )
+def _specs(folder: Path, block: Block, names: list[str], outer: dict[str, str]) -> Iterator[Spec]:
+    parameters = outer | {name: text for name, text in block.items() if isinstance(text, str)}
+    if "type" in block:
+        yield Spec(folder, "/".join(names[1:]), parameters)
+    for name, inner in block.items():
+        if isinstance(inner, dict):
+            yield from _specs(folder, inner, [*names, name], parameters)
 
 
 def read_specs(file: Path) -> dict[str, Spec]:
     """The tests by name. One in a group is called `group/name`."""
-    text = file.read_text(encoding="utf-8")
-    specs: dict[str, Spec] = {}
-    names: list[str] = []
-    scopes: list[dict[str, str]] = [{}]
-    at = 0
-    while at < len(text):
-        token = _TOKEN.match(text, at)
-        if not token or (token["block"] in ("", "../") and not names):
-            raise ValueError(f"{file}:{text.count(chr(10), 0, at) + 1}: this is not HIT")
-        at = token.end()
-        if token["name"]:
-            scopes[-1][token["name"]] = _unquoted(token["value"])
-        elif token["block"] in ("", "../"):
-            name = "/".join(names[1:])
-            if name in specs:
-                raise ValueError(f"{file}: two tests are called {name}")
-            if "type" in scopes[-1]:
-                merged = {key: value for scope in scopes for key, value in scope.items()}
-                specs[name] = Spec(file.parent, name, merged)
-            names.pop()
-            scopes.pop()
-        elif token["block"]:
-            names.append(token["block"].removeprefix("./"))
-            scopes.append({})
-    if names:
-        raise ValueError(f"{file}: [{names[-1]}] is never closed")
-    return specs
+    return {spec.name: spec for spec in _specs(file.parent, read_hit(file), [], {})}
