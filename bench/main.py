@@ -1,42 +1,86 @@
 """Runs the benchmarks that are named, or all, and prints their figures as Markdown tables.
 
-Arguments follow a name after colons: `make bench BENCH='headline systems:acid:brine'`.
+Arguments follow a name after colons, and options follow the names:
+    make bench BENCH='headline systems:acid:brine --tolerances 1e-3'
+
+headline     the 2D dolomite example, against the last release
+systems      coverage, errors and gain on bench/systems and on --models; systems:NAME:... picks some
+peers        a plain loop over PhreeqcRM, and Reaktoro, on a column; peers:FOLDER takes your own
+derivative   finite differences in a rate constant; derivative:FOLDER takes your own model
+solves       mode = off against a plain loop over PhreeqcRM, in 2D
+reuse        solves with changing steps, and with the cache file of a related run
+tradeoff     error against speed-up, by tolerance and by digits
+table1       Table 1 of De Lucia et al. (2021)
+dht          the hash table alone
+staging      staged output
+scale        the 3D example
 """
 
-import functools
+import argparse
 import subprocess
 import sys
 from collections.abc import Callable
+from pathlib import Path
 
-from cache import digits, headline, reuse, solves, systems
-from cache.running import ENVIRONMENT, ROOT
+from cache import derivative, digits, headline, reuse, solves, systems
+from cache.running import ENVIRONMENT, ROOT, Options, RunFailed
+from peers import table as peers
 
 
-def program(*command: str) -> None:
-    subprocess.run(command, cwd=ROOT, env=ENVIRONMENT, check=True)
+def program(*command: str) -> Callable[..., None]:
+    def run(_: Options, *arguments: str) -> None:
+        subprocess.run([*command, *arguments], cwd=ROOT, env=ENVIRONMENT, check=True)
+
+    return run
 
 
 BENCHMARKS: dict[str, Callable[..., None]] = {
     "headline": headline.main,
-    "solves": solves.main,
     "systems": systems.main,
-    "reuse": reuse.solves,
-    "overhead": reuse.overhead,
+    "peers": peers.main,
+    "derivative": derivative.main,
+    "solves": solves.main,
+    "reuse": reuse.main,
     "tradeoff": digits.tradeoff,
     "table1": digits.table,
-    "dht": functools.partial(program, "make", "-s", "-C", "dht_lib", "bench"),
-    "staging": functools.partial(program, sys.executable, "bench/staging/run.py"),
-    "scale": functools.partial(program, sys.executable, "bench/scale.py"),
+    "dht": program("make", "-s", "-C", "dht_lib", "bench"),
+    "staging": program(sys.executable, "bench/staging/run.py"),
+    "scale": program(sys.executable, "bench/scale.py"),
 }
 
 
+def parser() -> argparse.ArgumentParser:
+    made = argparse.ArgumentParser(
+        description=__doc__,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        argument_default=argparse.SUPPRESS,
+    )
+    add = made.add_argument
+    add("names", nargs="*", default=[], metavar="NAME")
+    add("--release", type=Path, help="the last release's poet-opt; default: built from git")
+    add("--references", type=Path, help="keep reference runs, with their times, here for reuse")
+    add("--models", nargs="+", type=Path, help="more models for `systems`: folders with an input.i")
+    add("--tolerances", nargs="*", type=float, help="for `systems`; default: 1e-2 1e-3 1e-4")
+    add("--modes", nargs="*", choices=["tolerance", "equations"], help="for `systems`")
+    add("--quick", action="store_true", help="for `systems`: one run for each row, and no more")
+    add("--set", nargs="+", dest="assignments", help="Block/name=value, for the first four")
+    add("--ranks", type=int, help="default: 2 for `headline`, 1 for `systems`")
+    add("--turns", type=int, help="of how many timed runs the median counts")
+    add("--reaktoro", type=Path, help="for `peers`: a python3 that has Reaktoro 1.2")
+    return made
+
+
 def main() -> None:
-    chosen = [word.split(":") for word in sys.argv[1:] or BENCHMARKS]
+    given = vars(parser().parse_args())
+    chosen = [word.split(":") for word in given.pop("names") or BENCHMARKS]
     for name, *_ in chosen:
         if name not in BENCHMARKS:
             sys.exit(f"There is no benchmark '{name}'. There are: {' '.join(BENCHMARKS)}")
-    for name, *arguments in chosen:
-        BENCHMARKS[name](*arguments)
+    try:
+        for name, *arguments in chosen:
+            BENCHMARKS[name](Options(**given), *arguments)
+    except RunFailed as failure:
+        sys.exit(f"A run failed: {failure}")
 
 
 if __name__ == "__main__":

@@ -1,45 +1,65 @@
-"""The main job with the cache and without, and with each design of the table."""
+"""The 2D dolomite example, against `mode = off` of the last release."""
 
+from cache.release import released_program
 from cache.running import (
-    MAIN_JOB,
+    DOLOMITE,
     OFF,
+    Options,
     cache,
+    hits,
     imbalance,
+    in_chemistry,
     in_turns,
+    reference,
     seconds,
+    share,
     show,
-    simulate,
-    solved,
 )
 from poet_tools.compare import compare
 from poet_tools.run import Run
 
+HEADINGS = [
+    *("run", "seconds", "speed-up", "seconds in chemistry", "hits", "to PHREEQC", "error"),
+    *("trace error", "worst cell", "estimate", "mass balance", "MB a rank"),
+]
+
 
 def row(label: str, run: Run, exact: Run) -> list[object]:
-    found = compare(run, exact)
+    found, estimate = compare(run, exact), run.report["estimated_error"]
     return [
         label,
-        f"{seconds(run):.1f}",
+        f"{seconds(run):.2f}",
         f"{seconds(exact) / seconds(run):.1f}",
-        f"{solved(run):.2%}",
+        f"{in_chemistry(run):.2f}",
+        f"{hits(run):.1%}",
+        f"{share(run, run.report['phreeqc_solves']):.3%}",
         f"{found.error:.1e}",
+        f"{found.trace_error:.1e}",
         f"{found.worst_cell.error:.1e}",
-        f"{run.report['estimated_error'] or 0:.1e}",
-        f"{seconds(run, 'cache'):.2f}",
+        "" if estimate is None else f"{estimate:.1e}",
         f"{imbalance(run):.0e}",
         f"{run.report['peak_memory_mb']['max']:.0f}",
     ]
 
 
-def main() -> None:
-    exact = simulate("main-off", [MAIN_JOB], OFF)
-    contenders: dict[str, list[str]] = {"default": []}
-    for name, value in [("locking", "bucket"), ("locking", "window"), ("tolerance", "1e-2")]:
-        contenders[f"{name} = {value}"] = cache(**{name: value})
-    runs = {"mode = off": exact, **in_turns("main", [MAIN_JOB], contenders, 7)}
-    headings = ["run", "seconds", "speed-up", "solved", "error", "worst cell", "estimate"]
-    show(
-        "The main job on two ranks",
-        [*headings, "seconds in the cache", "mass balance", "MB a rank"],
-        (row(label, run, exact) for label, run in runs.items()),
-    )
+def main(options: Options) -> None:
+    ranks, given, release = options.ranks or 2, options.assignments, released_program(options)
+
+    def released(name: str, *arguments: str) -> Run:
+        return reference(
+            options, name, [DOLOMITE], *arguments, *given, ranks=ranks, program=release
+        )
+
+    exact = released("dolomite-release-off", OFF)
+    contenders = {
+        "default": given,
+        "tolerance = 1e-2": [*given, *cache(tolerance=1e-2)],
+        "mode = equations": [*given, *cache(mode="equations")],
+    }
+    runs = {
+        "release, mode = off": exact,
+        "release, default": released("dolomite-release"),
+        **in_turns("dolomite", [DOLOMITE], contenders, options.turns or 7, ranks),
+    }
+    rows = (row(label, run, exact) for label, run in runs.items())
+    show(f"The 2D dolomite example, ranks: {ranks}", HEADINGS, rows)

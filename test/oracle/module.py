@@ -43,8 +43,13 @@ def quiet() -> Iterator[None]:
 class Module:
     """One litre of water in each cell. Concentrations are components by cells, in mol/L."""
 
-    def __init__(self, database: str, chemistry: Path, cells: Sequence[dict[str, int]]) -> None:
-        """Fill each cell with the reactants that it names by keyword and number."""
+    def __init__(
+        self, database: str, chemistry: Path, cells: Sequence[dict[str, int]], bulk: float = 1
+    ) -> None:
+        """Fill each cell with the reactants that it names by keyword and number.
+
+        The file's amounts of solids are for one litre, and a cell has `bulk` times as much.
+        """
         self.size = len(cells)
         self.rm = rm = phreeqcrm.PhreeqcRM(self.size, 1)
         rm.SetErrorHandlerMode(0)
@@ -53,9 +58,9 @@ class Module:
         rm.UseSolutionDensityVolume(False)
         rm.SetUnitsSolution(2)
         for kind in ("PPassemblage", "Exchange", "Surface", "GasPhase", "SSassemblage", "Kinetics"):
-            getattr(rm, "SetUnits" + kind)(1)
-        rm.SetRepresentativeVolume(np.ones(self.size))
-        rm.SetPorosity(np.ones(self.size))
+            getattr(rm, "SetUnits" + kind)(0)
+        rm.SetRepresentativeVolume(np.full(self.size, float(bulk)))
+        rm.SetPorosity(np.full(self.size, 1 / bulk))
         rm.SetSaturationUser(np.ones(self.size))
         rm.SetSelectedOutputOn(False)
         with quiet():
