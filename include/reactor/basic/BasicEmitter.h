@@ -116,7 +116,7 @@ protected:
   // Of the statement being compiled
   Situation _situation;
   Holdings _holdings;
-  Block _block;
+  CodeBlock _block;
 
 private:
   int operation(const Expression & expression);

@@ -34,7 +34,7 @@ private:
 };
 
 /// Instructions that run in a row. If the last is JumpIf or JumpUnless, it goes to `taken`.
-struct Block
+struct CodeBlock
 {
   std::vector<Instruction> code;
   int next = -1, taken = -1; ///< -1 if there is none
@@ -43,7 +43,7 @@ struct Block
 /// All programs, with the flow between their statements. A run starts at the first block.
 struct FlowGraph
 {
-  std::vector<Block> blocks;
+  std::vector<CodeBlock> blocks;
   Registers registers;
   std::vector<double> memory; ///< arrays, and tables of parameters
 };

@@ -9,11 +9,11 @@ namespace poet::basic
 class Machine
 {
 public:
-  /// A number with its place on the tape
+  /// A number with its derivative
   struct Traced
   {
     double value = 0;
-    Tape::Node node = 0;
+    Tape::Slope slope;
   };
   struct Result
   {
@@ -31,7 +31,7 @@ public:
   const std::string & culprit() const { return _results[_culprit].name; }
   std::uint64_t branches() const { return _branches; }
   const std::vector<Traced> & margins() const { return _margins; }
-  void gradient(const Traced & of, double * by_input) { _tape.gradient(of.node, by_input); }
+  void gradient(const Traced & of, double * by_input) { _tape.gradient(of.slope, by_input); }
 
 private:
   /// The margin of a deferred comparison, in the list of those that a condition rests on
@@ -53,7 +53,7 @@ private:
   void combine(const Instruction & instruction);
   template <bool record>
   void kink(const Instruction & instruction, double result);
-  void addMargin(double value, Tape::Node a, double by_a, Tape::Node b = 0, double by_b = 0);
+  void addMargin(double value, const Tape::Slope & a, const Tape::Slope & b = {});
   void noteBranch(std::uint64_t outcome);
   Basic::Status stop(Basic::Status status, const Result * result);
 
@@ -63,8 +63,8 @@ private:
   std::uint64_t _branches = 0;
 
   Tape _tape;
-  /// Of what registers and memory hold. That of a deferred condition is its first reason instead.
-  std::vector<Tape::Node> _nodes, _memory_nodes;
+  /// Of what registers and memory hold. The node of a deferred condition is its first reason.
+  std::vector<Tape::Slope> _slopes, _memory_slopes;
   std::vector<Reason> _reasons;
   std::vector<Traced> _margins;
 };

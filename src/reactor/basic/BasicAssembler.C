@@ -15,7 +15,7 @@ hasOperands(Op op)
 
 /// The blocks that can be reached. Only the jumps that close loops go backward in this order.
 std::vector<int>
-flowOrder(const std::vector<Block> & blocks)
+flowOrder(const std::vector<CodeBlock> & blocks)
 {
   std::vector<int> order, path{0};
   std::vector<bool> seen(blocks.size());
@@ -28,7 +28,7 @@ flowOrder(const std::vector<Block> & blocks)
     return true;
   };
   while (!path.empty())
-    if (const Block & block = blocks[path.back()]; !enter(block.taken) && !enter(block.next))
+    if (const CodeBlock & block = blocks[path.back()]; !enter(block.taken) && !enter(block.next))
     {
       order.push_back(path.back());
       path.pop_back();
@@ -39,7 +39,7 @@ flowOrder(const std::vector<Block> & blocks)
 
 /// Passes backward over a block. Gives the instructions that matter, if `live` is read after it.
 std::vector<Instruction>
-neededCode(const Block & block, const Registers & registers, std::set<int> & live)
+neededCode(const CodeBlock & block, const Registers & registers, std::set<int> & live)
 {
   std::vector<Instruction> needed;
   for (auto i = block.code.size(); i-- > 0;)
@@ -73,7 +73,7 @@ dropUnread(FlowGraph & graph, const std::vector<int> & order)
     changed = false;
     for (auto index = order.rbegin(); index != order.rend(); ++index)
     {
-      const Block & block = graph.blocks[*index];
+      const CodeBlock & block = graph.blocks[*index];
       std::set<int> live;
       for (const int successor : {block.next, block.taken})
         if (successor >= 0)
@@ -89,12 +89,12 @@ dropUnread(FlowGraph & graph, const std::vector<int> & order)
 
 /// Leads jumps past empty blocks. True if a choice has become idle, and was dropped.
 bool
-shortenJumps(std::vector<Block> & blocks, const std::vector<int> & order)
+shortenJumps(std::vector<CodeBlock> & blocks, const std::vector<int> & order)
 {
   bool dropped = false;
   for (auto index = order.rbegin(); index != order.rend(); ++index)
   {
-    Block & block = blocks[*index];
+    CodeBlock & block = blocks[*index];
     // One step is enough, as later blocks have been shortened before
     for (int * successor : {&block.next, &block.taken})
       if (*successor >= 0 && blocks[*successor].code.empty())
@@ -114,7 +114,7 @@ shortenJumps(std::vector<Block> & blocks, const std::vector<int> & order)
  * @param position  of each block among all statements
  */
 Bytecode
-layOut(const std::vector<Block> & blocks, const std::vector<int> & position)
+layOut(const std::vector<CodeBlock> & blocks, const std::vector<int> & position)
 {
   Bytecode result;
   auto & code = result.code;
@@ -122,7 +122,7 @@ layOut(const std::vector<Block> & blocks, const std::vector<int> & position)
   std::vector<int> start(blocks.size(), -1);
   for (std::size_t i = 0; i < order.size(); ++i)
   {
-    const Block & block = blocks[order[i]];
+    const CodeBlock & block = blocks[order[i]];
     start[order[i]] = static_cast<int>(code.size());
     for (const int successor : {block.next, block.taken})
       if (successor >= 0 && start[successor] >= 0)

@@ -1,7 +1,6 @@
 #include "reactor/basic/BasicMachine.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace poet::basic
 {
@@ -68,14 +67,15 @@ partials(Op op, double a, double b, double result)
 Machine::Machine(Bytecode bytecode, const std::vector<BasicSource> & sources)
   : _bytecode(std::move(bytecode)),
     _tape(_bytecode.inputs.size()),
-    _nodes(_bytecode.registers.size()),
-    _memory_nodes(_bytecode.memory.size())
+    _slopes(_bytecode.registers.size()),
+    _memory_slopes(_bytecode.memory.size())
 {
   for (const auto & source : sources)
     _results.emplace_back().name = source.name;
   _results.emplace_back(); // where a run stands after the last program
   _culprit = sources.size();
-  std::iota(_nodes.begin(), _nodes.begin() + _bytecode.inputs.size(), 1);
+  for (Tape::Node input = 0; input < _bytecode.inputs.size(); ++input)
+    _slopes[input] = {input + 1, 1};
 }
 
 Basic::Status
@@ -90,22 +90,22 @@ Machine::run(const double * inputs, bool record)
   return record && status == Basic::Status::Done ? execute<true>(max_statements) : status;
 }
 
-inline void
+[[gnu::always_inline]] inline void
 Machine::noteBranch(std::uint64_t outcome)
 {
   const std::uint64_t mixed = (_branches + outcome + 1) * 0x9E3779B97F4A7C15;
   _branches = mixed ^ (mixed >> 32);
 }
 
-inline void
-Machine::addMargin(double value, Tape::Node a, double by_a, Tape::Node b, double by_b)
+[[gnu::always_inline]] inline void
+Machine::addMargin(double value, const Tape::Slope & a, const Tape::Slope & b)
 {
-  if ((a | b) != 0)
-    _margins.push_back({value, _tape.add(a, by_a, b, by_b)});
+  if ((a.node | b.node) != 0)
+    _margins.emplace_back() = {value, _tape.add(a, b)};
 }
 
 template <bool record>
-inline bool
+[[gnu::always_inline]] inline bool
 Machine::compare(const Instruction & instruction)
 {
   const double a = _bytecode.registers[instruction.a], b = _bytecode.registers[instruction.b];
@@ -114,28 +114,28 @@ Machine::compare(const Instruction & instruction)
   {
     noteBranch(outcome);
     if constexpr (record)
-      addMargin(a - b, _nodes[instruction.a], 1, _nodes[instruction.b], -1);
+      addMargin(a - b, _slopes[instruction.a], _slopes[instruction.b].times(-1));
   }
   return outcome;
 }
 
 template <bool record>
-inline void
+[[gnu::always_inline]] inline void
 Machine::defer(const Instruction & instruction)
 {
   const double a = _bytecode.registers[instruction.a], b = _bytecode.registers[instruction.b];
   _bytecode.registers[instruction.to] = holds(instruction.relation, a, b);
   if constexpr (record)
   {
-    const Tape::Node node = _tape.add(_nodes[instruction.a], 1, _nodes[instruction.b], -1);
-    if (node != 0)
-      _reasons.push_back({{a - b, node}});
-    _nodes[instruction.to] = node != 0 ? static_cast<Tape::Node>(_reasons.size()) : 0;
+    const Tape::Slope slope = _tape.add(_slopes[instruction.a], _slopes[instruction.b].times(-1));
+    if (slope.node != 0)
+      _reasons.emplace_back().margin = {a - b, slope};
+    _slopes[instruction.to].node = slope.node != 0 ? static_cast<Tape::Node>(_reasons.size()) : 0;
   }
 }
 
 template <bool record, Op op>
-inline void
+[[gnu::always_inline]] inline void
 Machine::combine(const Instruction & instruction)
 {
   const double a = _bytecode.registers[instruction.a], b = _bytecode.registers[instruction.b];
@@ -147,8 +147,8 @@ Machine::combine(const Instruction & instruction)
     return;
 
   constexpr double decisive = op == Op::Or;
-  Tape::Node first = _nodes[instruction.a];
-  const Tape::Node second = _nodes[instruction.b];
+  Tape::Node first = _slopes[instruction.a].node;
+  const Tape::Node second = _slopes[instruction.b].node;
   if (b == decisive && (a != decisive || second == 0))
     first = second;
   else if (a != decisive)
@@ -160,7 +160,7 @@ Machine::combine(const Instruction & instruction)
   }
   for (; outermost && first != 0; first = _reasons[first - 1].next)
     _margins.push_back(_reasons[first - 1].margin);
-  _nodes[instruction.to] = first;
+  _slopes[instruction.to].node = first;
 }
 
 // A result that lies between two jumps has a margin to each
@@ -174,20 +174,20 @@ Machine::kink(const Instruction & instruction, double result)
   noteBranch(toInteger(piece));
   if constexpr (!record)
     return;
-  const Tape::Node node = _nodes[instruction.a];
+  const Tape::Slope slope = _slopes[instruction.a];
   if (op == Op::Abs || op == Op::Sign)
-    addMargin(a, node, 1);
+    addMargin(a, slope);
   else if (op == Op::Modulo)
   {
     const double beyond = std::copysign(1.0, a * b);
-    addMargin(result, node, 1, _nodes[instruction.b], -piece);
-    addMargin(result - beyond * b, node, 1, _nodes[instruction.b], -piece - beyond);
+    addMargin(result, slope, _slopes[instruction.b].times(-piece));
+    addMargin(result - beyond * b, slope, _slopes[instruction.b].times(-piece - beyond));
   }
   else
   {
     const bool truncates = op == Op::Truncate;
-    addMargin(a - (result - (op == Op::Ceil || (truncates && result <= 0))), node, 1);
-    addMargin(a - (result + (op == Op::Floor || (truncates && result >= 0))), node, 1);
+    addMargin(a - (result - (op == Op::Ceil || (truncates && result <= 0))), slope);
+    addMargin(a - (result + (op == Op::Floor || (truncates && result >= 0))), slope);
   }
 }
 
@@ -204,16 +204,16 @@ Machine::calculate(const Instruction & instruction)
   registers[instruction.to] = result;
 
   if constexpr (record && isStepwise(op))
-    _nodes[instruction.to] = 0;
+    _slopes[instruction.to] = {};
   else if constexpr (record && op == Op::Move)
-    _nodes[instruction.to] = _nodes[instruction.a];
+    _slopes[instruction.to] = _slopes[instruction.a];
   else if constexpr (record)
   {
-    const Tape::Node second = op >= Op::Add && op <= Op::Power ? _nodes[instruction.b] : 0;
+    const auto second = op >= Op::Add && op <= Op::Power ? _slopes[instruction.b] : Tape::Slope{};
     auto [by_a, by_b] = partials(op, a, b, result);
-    if (op == Op::Power && second != 0)
+    if (op == Op::Power && second.node != 0)
       by_b *= std::log(std::abs(a));
-    _nodes[instruction.to] = _tape.add(_nodes[instruction.a], by_a, second, by_b);
+    _slopes[instruction.to] = _tape.add(_slopes[instruction.a].times(by_a), second.times(by_b));
   }
 }
 
@@ -295,21 +295,21 @@ Machine::execute(std::int64_t statements_left)
         }
         registers[i.to] = compare<record>(i);
         if constexpr (record)
-          _nodes[i.to] = 0;
+          _slopes[i.to] = {};
         break;
       case Op::Load:
         if constexpr (record)
-          _nodes[i.to] = _memory_nodes[address(i.a)];
+          _slopes[i.to] = _memory_slopes[address(i.a)];
         registers[i.to] = _bytecode.memory[address(i.a)];
         break;
       case Op::Store:
         if constexpr (record)
-          _memory_nodes[address(i.a)] = _nodes[i.b];
+          _memory_slopes[address(i.a)] = _slopes[i.b];
         _bytecode.memory[address(i.a)] = registers[i.b];
         break;
       case Op::Clear:
         if constexpr (record)
-          std::fill_n(&_memory_nodes[address(i.a)], address(i.b), 0);
+          std::fill_n(&_memory_slopes[address(i.a)], address(i.b), Tape::Slope{});
         std::fill_n(&_bytecode.memory[address(i.a)], address(i.b), 0);
         break;
       case Op::RequireIndex:
@@ -332,7 +332,7 @@ Machine::execute(std::int64_t statements_left)
           return stop(Status::Failed, result);
         [[fallthrough]];
       case Op::Finish:
-        result->saved = {registers[i.a], record ? _nodes[i.a] : 0};
+        result->saved = {registers[i.a], record ? _slopes[i.a] : Tape::Slope{}};
         (++result)->punched.clear();
         break;
       case Op::JumpIf:

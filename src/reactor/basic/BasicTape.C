@@ -1,32 +1,43 @@
 #include "reactor/basic/BasicTape.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace poet::basic
 {
 void
-Tape::gradient(Node result, double * by_input)
+Tape::grow()
 {
+  _steps.resize(2 * _steps.size());
+}
+
+void
+Tape::gradient(const Slope & result, double * by_input)
+{
+  Step * const steps = _steps.data();
+  const Node first = _first;
   // The sweep ends at the earliest step that was reached, and so spares the programs before
-  Node earliest = std::max(result, _first);
+  Node earliest = std::max(result.node, first);
   const auto pass = [&](Node operand, double amount)
   {
-    _steps[operand].adjoint += std::isfinite(amount) ? amount : 0;
-    earliest = std::min(earliest, operand < _first ? earliest : operand);
+    if (std::isfinite(amount))
+      steps[operand].adjoint += amount;
+    if (operand >= first)
+      earliest = std::min(earliest, operand);
   };
-  _steps[result].adjoint = 1;
-  for (Node node = result; node >= earliest; --node)
+  if (result.node != 0)
+    pass(result.node, result.by_node);
+  for (Node node = result.node; node >= earliest; --node)
   {
-    Step & step = _steps[node];
+    Step & step = steps[node];
     if (const double adjoint = std::exchange(step.adjoint, 0); adjoint != 0)
     {
       pass(step.a, adjoint * step.by_a);
-      if (step.b != 0)
-        pass(step.b, adjoint * step.by_b);
+      pass(step.b, adjoint * step.by_b);
     }
   }
-  for (Node node = 1; node < _first; ++node)
-    by_input[node - 1] = std::exchange(_steps[node].adjoint, 0);
+  for (Node node = 1; node < first; ++node)
+    by_input[node - 1] = std::exchange(steps[node].adjoint, 0);
 }
 } // namespace poet::basic

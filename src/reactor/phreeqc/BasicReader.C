@@ -15,8 +15,8 @@ formulaWeight(Phreeqc & phreeqc, const Quantity & quantity)
   else if (quantity.function == "PHASE_GFW")
   {
     int index = 0;
-    if (const auto * found = phreeqc.phase_bsearch(quantity.names[0].c_str(), &index, FALSE))
-      formula = found->formula;
+    const auto * found = phreeqc.phase_bsearch(quantity.names[0].c_str(), &index, FALSE);
+    formula = found ? found->formula : "";
   }
   double weight = 0;
   if (!formula || phreeqc.compute_gfw(formula, &weight) != OK)

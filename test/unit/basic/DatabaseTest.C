@@ -26,11 +26,19 @@ TEST_F(BasicRates, OfAllDatabasesAgreeWithPhreeqc)
     if (!has("RATES") && !has("CALCULATE_VALUES"))
       continue;
     SCOPED_TRACE(database);
-    load(database);
-    addCalls("CALC_VALUE", readBasicContext(phreeqc()).callable);
-    count += compareRates(waters);
+    std::vector<std::vector<double>> choices{{0.3, 1.3, 1, 0.67, 2, 1, 0.4, 3}};
+    // There, the first, third and fourth parameters choose among formulas
+    if (database.rfind("Kinec", 0) == 0)
+      choices.insert(choices.end(), {{0, 2, 0, 0, 1}, {0, 0.5, 1, 1, 0}});
+    for (const auto & parameters : choices)
+    {
+      load(database);
+      addCalls("CALC_VALUE", readBasicContext(phreeqc()).callable);
+      _parameters = parameters;
+      count += compareRates(waters);
+    }
   }
-  EXPECT_GT(count, 1000);
+  EXPECT_GT(count, 3000);
 }
 
 TEST_F(BasicRates, OfIsotopesAgreeWithPhreeqc)
@@ -41,6 +49,19 @@ TEST_F(BasicRates, OfIsotopesAgreeWithPhreeqc)
       compareRates({"SOLUTION 1; pH 8; Na 2; Ca 1; C 4; D -50; [18O] -7; [13C] -10; [14C] 50\n"
                     "EQUILIBRIUM_PHASES 1; CO2(g) -2"}),
       30);
+}
+
+TEST_F(BasicRates, FindWhatTheInputFileStored)
+{
+  load("phreeqc.dat");
+  run("SOLUTION 1\nSELECTED_OUTPUT\nUSER_PUNCH; 10 PUT(7, 1, 2)\nRATES; Stored; -start\n"
+      "10 SAVE GET(1, 2) * GFW(\"CaCO3\") / GFW(PHASE_FORMULA(\"calcite\")); -end");
+  int index = 0;
+  Basic basic({{"Stored", phreeqc().rate_search("Stored", &index)->commands, "Stored", {}}},
+              readBasicContext(phreeqc()));
+  ASSERT_TRUE(basic.inputs().empty());
+  ASSERT_EQ(basic.run(nullptr, false), Basic::Status::Done);
+  EXPECT_DOUBLE_EQ(basic.saved(0), 7);
 }
 
 TEST_F(BasicRates, FromTablesAgreeWithPhreeqc)

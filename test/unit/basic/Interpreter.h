@@ -35,7 +35,7 @@ protected:
     run(text);
   }
 
-  /// Compares every rate that is defined, in each of the waters. Gives how many values it compared.
+  /// Once after load(): compares every rate in each water, and counts the values that are not zero
   int compareRates(const std::vector<std::string> & waters)
   {
     const BasicContext context = readBasicContext(phreeqc());
@@ -92,7 +92,7 @@ protected:
     return count;
   }
 
-  std::vector<double> _parameters{0.3, 1.3, 1, 0.67, 2, 1, 0.4, 3, 1, 1, 1, 1, 1, 1, 1, 1};
+  std::vector<double> _parameters{0.3, 1.3, 1, 0.67, 2, 1, 0.4, 3};
 
 private:
   static constexpr double moles = 0.8, initial_moles = 1.5, time_step = 10;
