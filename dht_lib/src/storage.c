@@ -10,12 +10,25 @@
 #include <time.h>
 #include <unistd.h>
 
+enum
+{
+  MAX_ENTRY_BYTES = 1 << 30
+};
+
 typedef struct
 {
   int64_t rank;
   int64_t id;
   uint64_t cookie;
 } Segment;
+
+size_t
+DHT_bucket_bytes(int key_size, int data_size)
+{
+  if (key_size <= 0 || data_size <= 0 || key_size > MAX_ENTRY_BYTES - data_size)
+    return 0;
+  return (size_t)key_size + (size_t)data_size + SEAL_BYTES + sizeof(Set) / WAYS + sizeof(uint32_t);
+}
 
 static int
 lay_out(const DHT * table, uint64_t buckets, Storage * storage)

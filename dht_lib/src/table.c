@@ -5,18 +5,9 @@
 
 enum
 {
-  MAX_ENTRY_BYTES = 1 << 30,
   MAX_CHUNK = 2048,
   CHUNK_BYTES = 1 << 21
 };
-
-size_t
-DHT_bucket_bytes(int key_size, int data_size)
-{
-  if (key_size <= 0 || data_size <= 0 || key_size > MAX_ENTRY_BYTES - data_size)
-    return 0;
-  return (size_t)key_size + (size_t)data_size + SEAL_BYTES + sizeof(Set) / WAYS + sizeof(uint32_t);
-}
 
 /* A variable that is unset, empty or 0 leaves the option alone. */
 static int

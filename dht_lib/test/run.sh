@@ -76,6 +76,15 @@ never_prints_or_aborts() {
       "$scratch/symbols"
 }
 
+# Lists "user definer" for each symbol that one file takes from another. tsort fails on a cycle.
+files_form_no_cycle() {
+  nm -A -P -g "$BUILD"/src/*.o | awk '
+    $3 == "U" { used[$1 " " $2] = 1; next }
+    { home[$2] = $1 }
+    END { for (use in used) { split(use, word); if (word[2] in home) print word[1], home[word[2]] } }
+  ' | tsort >"$scratch/order" && grep storage "$scratch/order"
+}
+
 benchmark_runs() {
   launch 2 "$BUILD/dht-bench" --keys 200 --buckets 1000 --repeats 1 | grep '"coarse single": {'
 }
@@ -91,6 +100,7 @@ short)
   check installed_copy_works
   check example_agrees_with_plain_search
   check never_prints_or_aborts
+  check files_form_no_cycle
   check benchmark_runs
   ;;
 sanitize)
