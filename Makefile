@@ -1,6 +1,6 @@
 # make                 poet-opt, from the MPI, PETSc and HDF5 that it finds (doc/install.md)
 # make MOOSE_DIR=...   poet-opt as a MOOSE application
-# make example         installs what is missing, builds, and runs the main job
+# make example         installs what is missing, builds, and runs the 2D dolomite example
 # make test            the same for the tests; see config/tasks.mk for these and other tasks
 
 .DEFAULT_GOAL := all
@@ -20,7 +20,7 @@ ENGINE_OBJECTS := $(call objects,$(filter-out src/standalone/% src/moose/%,\
   $(wildcard src/*/*.C src/*/*/*.C)))
 ENGINE := build/libpoet-engine.a dht_lib/libdht.a
 ENGINE_CPPFLAGS = -Iinclude -Idht_lib/include $(PETSC_CPPFLAGS) $(HDF5_CPPFLAGS) $(MPI_CPPFLAGS)
-ENGINE_LIBS = $(PHREEQCRM_LIBS) $(PETSC_LIBS) $(HDF5_LIBS) -lxxhash -pthread
+ENGINE_LIBS = $(PHREEQCRM_LIBS) $(PETSC_LIBS) $(HDF5_LIBS) -lxxhash -licuuc -pthread
 STANDALONE_SOURCES := $(wildcard src/standalone/*.C src/standalone/*/*.C)
 STANDALONE_OBJECTS := $(call objects,$(filter-out %/main.C $(EXODUS_UNUSED),$(STANDALONE_SOURCES)))
 COMPILE_FLAGS = $(ENGINE_CPPFLAGS) $(EXODUS_CPPFLAGS) $(CPPFLAGS) $(POET_CXXFLAGS) $(CXXFLAGS)

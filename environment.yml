@@ -13,6 +13,7 @@ dependencies:
   - petsc=*=real*
   - hdf5=*=mpi_openmpi*
   - xxhash
+  - icu
   - nlohmann_json
   - gtest
   - python>=3.10

@@ -14,6 +14,7 @@ if has mpi.h; then
   compiles '#include <H5pubconf.h>\n#ifndef H5_HAVE_PARALLEL\n#error\n#endif' ||
     lack "HDF5 built with MPI (Debian: libhdf5-mpi-dev; elsewhere set HDF5_DIR)"
   has xxhash.h || lack "xxHash (Debian: libxxhash-dev)"
+  has unicode/ucnv.h || lack "ICU (Debian: libicu-dev)"
   has nlohmann/json.hpp || lack "nlohmann/json (Debian: nlohmann-json3-dev)"
   [ "$EXODUS" = no ] || has exodusII.h ||
     lack "Exodus II (Debian: libexodusii-dev, libnetcdf-dev; elsewhere set EXODUS_DIR or EXODUS=no)"

@@ -1,37 +1,27 @@
 #include "model/PlainText.h"
 
+#include <unicode/ucnv.h>
+#include <unicode/unistr.h>
+
+#include <algorithm>
+#include <cstdint>
+
 namespace poet
 {
-namespace
-{
-/// As Notepad saves "Unicode". Characters of two code units can only stand in comments.
-std::string
-fromUtf16(const std::string & bytes)
-{
-  const std::size_t low = bytes[0] == '\xFF' ? 0 : 1;
-  std::string text;
-  for (std::size_t i = 2; i + 1 < bytes.size(); i += 2)
-  {
-    const unsigned code = static_cast<unsigned char>(bytes[i + low]) +
-                          256U * static_cast<unsigned char>(bytes[i + 1 - low]);
-    if (code < 0x80)
-      text += static_cast<char>(code);
-    else if (code < 0x800)
-      text += {static_cast<char>(0xC0 | code >> 6), static_cast<char>(0x80 | (code & 0x3F))};
-    else
-      text += '?';
-  }
-  return text;
-}
-} // namespace
-
 std::string
 plainText(std::string bytes)
 {
-  if (bytes.rfind("\xFF\xFE", 0) == 0 || bytes.rfind("\xFE\xFF", 0) == 0)
-    bytes = fromUtf16(bytes);
+  // A file without a byte-order mark keeps its bytes, for checkpoints hold checksums of its lines
+  UErrorCode status = U_ZERO_ERROR;
+  const auto size = static_cast<std::int32_t>(std::min<std::size_t>(bytes.size(), INT32_MAX));
+  if (const char * encoding = ucnv_detectUnicodeSignature(bytes.data(), size, nullptr, &status))
+  {
+    const icu::UnicodeString decoded(bytes.data(), size, encoding);
+    bytes.clear();
+    decoded.tempSubString(1).toUTF8String(bytes);
+  }
   std::string text;
-  for (std::size_t i = bytes.rfind("\xEF\xBB\xBF", 0) == 0 ? 3 : 0; i < bytes.size(); ++i)
+  for (std::size_t i = 0; i < bytes.size(); ++i)
   {
     const bool after_ascii = i == 0 || static_cast<unsigned char>(bytes[i - 1]) < 0x80;
     if (bytes[i] == '\r')

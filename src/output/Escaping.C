@@ -1,56 +1,28 @@
 #include "output/Escaping.h"
 
+#include <unicode/unistr.h>
+#include <unicode/utf8.h>
+
+#include <algorithm>
 #include <array>
+#include <cstdint>
 #include <cstdio>
 
 namespace poet
 {
-namespace
-{
-/// Bytes of the UTF-8 character that starts at `at`, or 0 if none does
-std::size_t
-characterLength(const std::string & text, std::size_t at)
-{
-  const auto lead = static_cast<unsigned char>(text[at]);
-  if (lead < 0x80)
-    return 1;
-  if (lead < 0xC2 || lead > 0xF4)
-    return 0;
-  const std::size_t length = lead < 0xE0 ? 2 : lead < 0xF0 ? 3 : 4;
-  if (at + length > text.size())
-    return 0;
-  unsigned int code = lead & (0x7FU >> length);
-  for (std::size_t i = 1; i < length; ++i)
-  {
-    const auto next = static_cast<unsigned char>(text[at + i]);
-    if ((next & 0xC0U) != 0x80)
-      return 0;
-    code = code << 6U | (next & 0x3FU);
-  }
-  constexpr std::array<unsigned int, 5> least{0, 0, 0x80, 0x800, 0x10000};
-  const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-  return code < least[length] || code > 0x10FFFF || surrogate ? 0 : length;
-}
-} // namespace
-
 std::string
 printable(const std::string & text)
 {
   std::string result;
+  const auto * bytes = reinterpret_cast<const std::uint8_t *>(text.data());
   for (std::size_t at = 0; at < text.size();)
   {
-    const auto byte = static_cast<unsigned char>(text[at]);
-    const auto length = characterLength(text, at);
-    if (byte < 0x20)
-      result += ' ';
-    else if (length > 0)
-      result.append(text, at, length);
-    else
-    {
-      result += static_cast<char>(0xC0U | byte >> 6U);
-      result += static_cast<char>(0x80U | (byte & 0x3FU));
-    }
-    at += length > 0 ? length : 1;
+    std::size_t next = at;
+    UChar32 code = 0;
+    U8_NEXT(bytes, next, text.size(), code);
+    const bool valid = code >= 0;
+    icu::UnicodeString(std::max<UChar32>(' ', valid ? code : bytes[at])).toUTF8String(result);
+    at = valid ? next : at + 1;
   }
   return result;
 }
