@@ -9,6 +9,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
+from bs4.dammit import UnicodeDammit
 from numpy.typing import NDArray
 
 from poet_tools.errors import PoetError
@@ -33,13 +34,17 @@ def open_hdf5(path: Path) -> Iterator[h5py.File]:
         raise PoetError(f"Cannot read {path}: {reason}.") from error
 
 
+def read_text(path: Path) -> str:
+    """A text file saved as UTF-8, UTF-16 or Latin-1."""
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "latin-1"]).unicode_markup
+    if text is None or "\0" in text:
+        raise PoetError(f"{path} is not a text file.")
+    return text
+
+
 def read_table(path: Path, *, growing: bool = False) -> dict[str, Floats]:
     """Read a CSV file of numbers; of one that is `growing`, only the lines that have ended."""
-    data = path.read_bytes()
-    try:
-        text = data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        text = data.decode("latin-1")
+    text = read_text(path)
     if growing:
         text = text[: text.rfind("\n") + 1]
     lines = csv.reader(io.StringIO(text, newline=""))

@@ -3,7 +3,14 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from poet_tools.phreeqc_file import KEYWORDS, REACTANTS, STEPPERS, Block, number_range
+from poet_tools.phreeqc_file import (
+    KEYWORDS,
+    REACTANTS,
+    STEPPERS,
+    Block,
+    listed_numbers,
+    number_range,
+)
 
 _KINDS = REACTANTS + STEPPERS
 
@@ -23,7 +30,7 @@ def is_late(block: Block) -> bool:
 
 
 def _numbers(words: Iterable[str]) -> list[int]:
-    return [number for word in words for number in number_range(word) or ()]
+    return [number for word in words for number in listed_numbers(word)]
 
 
 def _kinds(word: str) -> Sequence[str]:

@@ -1,12 +1,15 @@
 """A PHREEQC input file as its simulations and their keyword blocks."""
 
-import codecs
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from poet_tools.errors import PoetError
+from poet_tools.files import read_text
+
+MAX_INCLUSIONS, MAX_DEPTH, MAX_NUMBERS = 10_000, 32, 1_000_000  # as in poet-opt
 
 REACTANTS = (
     "solution",
@@ -84,7 +87,7 @@ class Block:
     @property
     def numbers(self) -> range:
         """The number or range that follows the keyword; 1 if there is none."""
-        return (number_range(self.head.words[1]) if self.head.words[1:] else None) or range(1, 2)
+        return (listed_numbers(self.head.words[1]) if self.head.words[1:] else None) or range(1, 2)
 
 
 def number_range(word: str) -> range | None:
@@ -93,21 +96,19 @@ def number_range(word: str) -> range | None:
     return range(int(match[1]), max(int(match[1]), int(match[2] or 0)) + 1) if match else None
 
 
-def _text_of(path: Path) -> str:
-    data = path.read_bytes()
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    if b"\0" in data:
-        raise PoetError(f"{path} is not a text file.")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.decode("latin-1")
+def listed_numbers(word: str) -> range:
+    """The same for a range whose numbers will each take memory; empty for any other word."""
+    numbers = number_range(word) or range(0)
+    if numbers[MAX_NUMBERS:]:
+        raise PoetError(f"The range {word} passes the limit of {MAX_NUMBERS} numbers.")
+    return numbers
 
 
-def _lines(path: Path, including: tuple[Path, ...] = ()) -> Iterator[Line]:
+def _lines(
+    path: Path, inclusions: Iterator[int], including: tuple[Path, ...] = ()
+) -> Iterator[Line]:
     pending = ""
-    plain = _text_of(path).replace("\xa0", " ").replace("\x1a", " ")
+    plain = read_text(path).replace("\xa0", " ").replace("\x1a", " ")
     for number, physical in enumerate([*re.split(r"\r\n?|\n", plain), ""], 1):
         text, mark, comment = physical.partition("#")
         text, pending = pending + text, ""
@@ -124,8 +125,14 @@ def _lines(path: Path, including: tuple[Path, ...] = ()) -> Iterator[Line]:
             included, chain = path.parent / name, (*including, path.resolve())
             if included.resolve() in chain:
                 raise PoetError(f"{line.place}: '{name}' includes itself.")
+            if len(chain) > MAX_DEPTH:
+                raise PoetError(f"{line.place}: files are included more than {MAX_DEPTH} deep.")
+            if next(inclusions) > MAX_INCLUSIONS:
+                raise PoetError(
+                    f"{line.place}: files are included more than {MAX_INCLUSIONS} times."
+                )
             if included.is_file():
-                yield from _lines(included, chain)
+                yield from _lines(included, inclusions, chain)
             elif name.lower().endswith(".dat"):
                 yield line  # POET finds PHREEQC's own databases by name
             else:
@@ -135,7 +142,7 @@ def _lines(path: Path, including: tuple[Path, ...] = ()) -> Iterator[Line]:
 def read_simulations(path: Path) -> list[list[Block]]:
     """The blocks between one END and the next, with included files in their places."""
     simulations: list[list[Block]] = [[]]
-    for line in _lines(path):
+    for line in _lines(path, itertools.count(1)):
         keyword = KEYWORDS.get(line.words[0].lower()) if line.words else None
         if keyword == "end":
             simulations.append([])

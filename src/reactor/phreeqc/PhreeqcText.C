@@ -8,8 +8,11 @@
 #include <Keywords.h>
 
 #include <algorithm>
+#include <cmath>
 #include <filesystem>
 #include <fstream>
+#include <iterator>
+#include <optional>
 #include <set>
 #include <sstream>
 
@@ -21,6 +24,8 @@ namespace fs = std::filesystem;
 
 constexpr std::size_t max_include_depth = 32;
 constexpr std::uintmax_t max_bytes = 64 << 20; ///< with all that is included
+constexpr std::size_t max_inclusions = 10000;
+constexpr double max_numbers = 1e6; ///< in all ranges together; PHREEQC keeps 1 kB or more for each
 const char * const blanks = " \t\f\v";
 
 bool
@@ -44,6 +49,76 @@ isFile(const fs::path & path)
   return fs::is_regular_file(path, ignored);
 }
 
+/// How many numbers a word such as "3-7" stands for; 0 if it is no range
+double
+rangeLength(const std::string & word)
+{
+  std::istringstream stream(word);
+  long long first = 0, last = 0;
+  // A number that is too large fails, and leaves the largest value
+  if (!(stream >> first) || stream.get() != '-' || (!(stream >> last) && last == 0))
+    return 0;
+  return std::abs(static_cast<double>(last) - static_cast<double>(first)) + 1;
+}
+
+std::vector<std::string>
+tabbedCells(const std::string & line)
+{
+  std::vector<std::string> cells;
+  std::istringstream stream(line);
+  for (std::string cell; std::getline(stream, cell, '\t');)
+    cells.push_back(lowerCase(trimmed(cell)));
+  return cells;
+}
+
+/// Counts the numbers for which PHREEQC will make a copy of something
+class RangeCounter
+{
+public:
+  /// @param heads  whether the line starts its block
+  /// @return the numbers in all lines so far
+  double add(const PhreeqcLine & line, bool heads)
+  {
+    for (const auto & word : heads ? inHead(line) : inBody(line))
+      _numbers += rangeLength(word);
+    return _numbers;
+  }
+
+private:
+  static std::vector<std::string> words(const std::string & text)
+  {
+    std::istringstream stream(text);
+    return {std::istream_iterator<std::string>(stream), {}};
+  }
+
+  std::vector<std::string> inHead(const PhreeqcLine & line)
+  {
+    _number_column.reset();
+    const auto all = words(line.text);
+    const std::size_t at = line.keyword == "COPY" ? 3 : line.keyword == "SAVE" ? 2 : 1;
+    if (line.keyword == "TITLE" || at >= all.size())
+      return {};
+    return {all[at]};
+  }
+
+  std::vector<std::string> inBody(const PhreeqcLine & line)
+  {
+    if (line.keyword == "DELETE" || line.keyword == "RUN_CELLS")
+      return words(line.text);
+    if (line.keyword != "SOLUTION_SPREAD")
+      return {};
+    const auto cells = tabbedCells(line.text);
+    if (_number_column && *_number_column < cells.size())
+      return {cells[*_number_column]};
+    if (const auto found = std::find(cells.begin(), cells.end(), "number"); found != cells.end())
+      _number_column = found - cells.begin();
+    return {};
+  }
+
+  double _numbers = 0;
+  std::optional<std::size_t> _number_column; ///< of SOLUTION_SPREAD
+};
+
 class Reader
 {
 public:
@@ -53,6 +128,7 @@ public:
   {
     std::istringstream lines(plainText(content(file)));
     _open.push_back(file);
+    const auto target = _open_targets.insert(fs::canonical(file)).first;
     std::string line, pending;
     for (int number = 1; std::getline(lines, line) || !pending.empty(); ++number, line.clear())
     {
@@ -70,6 +146,7 @@ public:
         add(part, file.string() + ":" + std::to_string(number));
     }
     _open.pop_back();
+    _open_targets.erase(target);
   }
 
   PhreeqcText text;
@@ -99,9 +176,15 @@ private:
       return;
     if (startsWith(word, "include$") || startsWith(word, "include_file"))
       return include(trimmed(rest, "\"'"), place);
-    if (const auto key = Keywords::Keyword_search(word); key != Keywords::KEY_NONE)
+    const auto key = Keywords::Keyword_search(word);
+    if (key != Keywords::KEY_NONE)
       _keyword = Keywords::Keyword_name_search(key);
     text.push_back({line, _keyword, place}); // leading tabs are columns in SOLUTION_SPREAD
+    if (_ranges.add(text.back(), key != Keywords::KEY_NONE) > max_numbers)
+      throw Error(_parameter,
+                  place + ": with '" + trimmed(line) +
+                      "' the ranges of numbers pass the limit of a million. A zone needs only "
+                      "one number, however many cells it has.");
   }
 
   void include(std::string name, const std::string & place)
@@ -114,9 +197,12 @@ private:
       throw Error(_parameter,
                   place + ": cannot find the included file '" + name +
                       "'. Its path counts from the file that includes it.");
-    for (const auto & open : _open)
-      if (fs::equivalent(open, file))
-        throw Error(_parameter, place + ": '" + name + "' includes itself.");
+    if (_open_targets.count(fs::canonical(file)))
+      throw Error(_parameter, place + ": '" + name + "' includes itself.");
+    if (++_inclusions > max_inclusions)
+      throw Error(_parameter,
+                  place + ": files are included more than " + std::to_string(max_inclusions) +
+                      " times.");
     if (_open.size() > max_include_depth)
       throw Error(_parameter,
                   place + ": files are included more than " + std::to_string(max_include_depth) +
@@ -126,7 +212,10 @@ private:
 
   std::string _parameter, _keyword;
   std::vector<fs::path> _open;
+  std::set<fs::path> _open_targets; ///< the same files, with links followed
   std::uintmax_t _bytes = 0;
+  std::size_t _inclusions = 0;
+  RangeCounter _ranges;
 };
 } // namespace
 

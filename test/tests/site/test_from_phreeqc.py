@@ -103,6 +103,9 @@ class FromPhreeqc(SiteCase):
         self.assertIn("dt = 10\n", self.written()[0])
 
     def test_refusals(self):
+        for level in range(40):
+            (self.folder / f"{level}.inc").write_text(f"INCLUDE$ {level + 1}.inc\n" * 2)
+        (self.folder / "40.inc").write_text("")
         for text, message in (
             (WATERS, "has no ADVECTION or TRANSPORT"),
             (WATERS + COLUMN + "-cells 9", "needs SOLUTION 5"),
@@ -114,6 +117,10 @@ class FromPhreeqc(SiteCase):
             (WATERS + "TRANSPORT; -flow diffusion_only", "needs a -time_step"),
             ("INCLUDE$ my column.pqi", "includes itself"),
             ("INCLUDE$ none.txt", "cannot find the included file"),
+            ("INCLUDE$ 0.inc", "more than 32 deep"),
+            ("INCLUDE$ 10.inc", "more than 10000 times"),
+            ("SOLUTION 10-100000000\n" + WATERS + COLUMN, "10-100000000 passes the limit"),
+            (WATERS + "COPY cell 1 9-2000000000\nEND\n" + COLUMN, "9-2000000000 passes the limit"),
             ("\0", "not a text file"),
         ):
             self.assertIn(message, self.convert(text, status=1))

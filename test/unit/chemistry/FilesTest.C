@@ -27,6 +27,7 @@ TEST_F(PhreeqcFiles, ReadAlikeHoweverTheyWereSaved)
   std::string utf16 = "\xFF\xFE";
   for (const char c : replaced(clean, "\n", "\r\n"))
     utf16 += {c, '\0'};
+  const std::string big_endian = std::string("\xFE\xFF\0", 3) + utf16.substr(2, utf16.size() - 3);
   write("more parts/rates.inc", "INCLUDE$ ..\\water.inc\n" + rates);
   write("water.inc", "\xEF\xBB\xBF" + water);
 
@@ -34,6 +35,7 @@ TEST_F(PhreeqcFiles, ReadAlikeHoweverTheyWereSaved)
        {"\xEF\xBB\xBF" + replaced(clean, "\n", "\r\n") + "\x1A",
         replaced(clean, "\n", "\r"),
         utf16,
+        big_endian,
         replaced(replaced(clean, "\n", " # 25 \xB0; END\n"), " ", "\t"),
         replaced(replaced(clean, "pH ", "pH\xC2\xA0"), "Ca ", "Ca\xA0"),
         replaced(replaced(clean, "\n Cl", "; Cl"), "* M", "\\\r\n* M"),
@@ -88,6 +90,31 @@ TEST_F(PhreeqcFiles, AreRefusedWithTheCause)
   EXPECT_TRUE(contains(refusal(water), "Boundaries/inlet/solution: SOLUTION 4 is not defined"));
   _settings.chemistry.database = "nothing.dat";
   EXPECT_TRUE(contains(refusal(water), "database: 'nothing.dat' is neither a file nor"));
+}
+
+TEST_F(PhreeqcFiles, AreRefusedBeforeTheyFillTheMemory)
+{
+  for (const std::string line : {"SOLUTION 10-100000000",
+                                 "EXCHANGE -2000000-3",
+                                 "SOLUTION 1-99999999999999999999",
+                                 "COPY solution 1 10-2000000000",
+                                 "SAVE solution 10-2000000000",
+                                 "DELETE; -cells 3 2000000000-10",
+                                 "RUN_CELLS; -cells; 10-2000000000",
+                                 "SOLUTION_SPREAD; Na\tNumber;1\t10-100000000",
+                                 "SOLUTION 1-600000; SURFACE 1-600000"})
+  {
+    const auto said = refusal(water + line);
+    EXPECT_TRUE(contains(said, "input.pqi:5: with '")) << said;
+    EXPECT_TRUE(contains(said, line.substr(line.size() - 7) + "' the ranges")) << said;
+  }
+  EXPECT_NO_THROW(Chemistry(with("TITLE 1-20240501\nSOLUTION 1-3 sample 1-20240501\n"
+                                 "SOLUTION_SPREAD\nNumber\tDescription\tNa\n4\t1-20240501\t1\n")));
+
+  for (int i = 0; i < 30; ++i)
+    write(std::to_string(i), replaced("INCLUDE$ n\nINCLUDE$ n", "n", std::to_string(i + 1)));
+  write("30", "");
+  EXPECT_TRUE(contains(refusal("INCLUDE$ 0"), "included more than 10000 times"));
 }
 
 TEST_F(PhreeqcFiles, WorkWithEveryBundledDatabase)
