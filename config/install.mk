@@ -1,4 +1,4 @@
-# make install PREFIX=...   poet-opt with its databases, manual and examples (DESTDIR is honoured)
+# make install PREFIX=...   poet-opt, the tools, databases, manual and examples; honours DESTDIR
 # make dist                 a source archive of the last commit that builds with no network
 
 .PHONY: install dist
@@ -7,12 +7,18 @@ PREFIX ?= /usr/local
 SHARE = $(DESTDIR)$(PREFIX)/share/poet
 VERSION := $(shell sed -n 's/.* version = "\(.*\)";/\1/p' include/model/Version.h)
 
+# The tools, the examples, the manual with all that it links to, and our changes to PHREEQC
+SHARED_FILES := $(wildcard *.md) doc examples scripts dht_lib test/tests/moose/by_hand.i \
+  config/phreeqcrm
+NOT_INSTALLED := *_out.* *_out_* __pycache__ build *.a *.egg-info dht-bench
+
 install: poet-opt
 	install -d '$(DESTDIR)$(PREFIX)/bin' '$(SHARE)/databases'
 	install -m 755 poet-opt '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 config/installed_tools.py '$(DESTDIR)$(PREFIX)/bin/poet-tools'
+	$(if $(MOOSE_DIR),install -D -t '$(DESTDIR)$(PREFIX)/lib' lib/libpoet-opt.so)
 	install -m 644 '$(PHREEQCRM_DATABASES)'/*.dat '$(PHREEQCRM_DIR)/LICENSE' '$(SHARE)/databases'
-	tar -c --exclude='*_out.*' --exclude='*_out_*' $(wildcard README.md LICENSE doc) examples | \
-	  tar -x --no-same-owner -C '$(SHARE)'
+	tar -c $(NOT_INSTALLED:%=--exclude='%') $(SHARED_FILES) | tar -x --no-same-owner -C '$(SHARE)'
 
 # The archive carries PhreeqcRM's source package, where the build then finds it
 PHREEQCRM_PACKAGE := phreeqcrm-0.0.20.tar.gz

@@ -65,8 +65,8 @@ lib/libpoet-opt.la: lib/libpoet-opt.so
 	  "installed=yes" "libdir='$(abspath $(@D))'" > $@
 
 poet-opt: build/moose/main.o lib/libpoet-opt.la build/host
-	$(call say,link $@)$(MOOSE_CXX) $(LDFLAGS) -o $@ $< -Llib -Wl,-rpath,$(CURDIR)/lib \
-	  -Wl,--as-needed -lpoet-opt $(MOOSE_LIBS)
+	$(call say,link $@)$(MOOSE_CXX) $(LDFLAGS) -o $@ $< -Llib \
+	  -Wl,-rpath,'$$ORIGIN/lib:$$ORIGIN/../lib' -Wl,--as-needed -lpoet-opt $(MOOSE_LIBS)
 
 .PHONY: clean-moose
 clean: clean-moose

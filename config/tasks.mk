@@ -1,5 +1,5 @@
 # make dependencies    installs Debian's packages for the build
-# make example         the main job, and a picture of it
+# make example         the 2D dolomite example, and a picture of it
 # make test            all short tests; TESTS='mesh input' picks some by the start of their names
 # make verify          the long tests too
 # make bench           the benchmarks

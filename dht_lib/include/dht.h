@@ -6,7 +6,9 @@
  * Calls marked "collective" are made by all ranks in the same order and return the same code on
  * all of them. If one fails with any code but DHT_ERR_MPI, the table is as it was. The other calls
  * are made by any rank at any time. One thread at a time may use a handle. Nothing here prints or
- * aborts. */
+ * aborts.
+ *
+ * SPDX-License-Identifier: BSD-3-Clause */
 #ifndef DHT_H
 #define DHT_H
 

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from poet_tools import __version__
 from poet_tools.compare import compare
 from poet_tools.converters import add_converters
 from poet_tools.errors import PoetError
@@ -99,6 +100,7 @@ def _positive(text: str) -> float:
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("poet-tools", description="Compare and draw POET runs.")
+    parser.add_argument("--version", action="version", version=f"POET {__version__} (tools)")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
     def command(
