@@ -138,11 +138,13 @@ struct CouplingSettings
   enum class Splitting
   {
     FirstOrder,
-    SecondOrder
+    SecondOrder,
+    Phreeqc ///< the order of work of PHREEQC's TRANSPORT
   };
   std::string path = "ReactiveTransport/Coupling";
   Splitting splitting = Splitting::FirstOrder;
   std::optional<double> tolerance; ///< of one step's splitting error
+  unsigned int max_mixings = 1000; ///< in a step, each with a reaction after it
 };
 
 struct FeedbackSettings

@@ -9,10 +9,24 @@ namespace poet
 {
 struct ChemistrySettings
 {
+  /// Of the dissolved totals in the output
+  enum class Units
+  {
+    MolPerLitreOfPores,
+    MolPerLitre,
+    MolPerKgw,
+    MgPerLitre
+  };
   std::string path = "ReactiveTransport/Chemistry";
   std::string database;        ///< a file, or the name of one that comes with PhreeqcRM
   std::string input;           ///< the PHREEQC file
   unsigned int batch_size = 0; ///< cells in a work package; 0 chooses from measured costs
+  /// The SOLUTION whose volume PHREEQC's cell has; without it, solutions are scaled to one litre
+  std::optional<int> cell_solution;
+  bool equilibrate_at_start = true;
+  Units output_units = Units::MolPerLitreOfPores;
+  /// Whether cells of one zone may come to hold unlike amounts of rock for a litre of water
+  bool rescaled = false;
 };
 
 /// PHREEQC's numbers of what a cell holds at time 0
