@@ -60,7 +60,7 @@ def own_seconds(output: str) -> float:
 
 
 def timing(programs: dict[str, Path], ranks: int, repeats: int, more: list[str]) -> bool:
-    """Alternates the hosts on the main job, and compares the medians."""
+    """Alternates the hosts on the 2D dolomite example, and compares the medians."""
     alone, own, whole = [], [], []
     for _ in range(repeats):
         run(programs["standalone"], MAIN_JOB, ranks, WORK / "standalone", *more)
@@ -108,7 +108,7 @@ def main() -> None:
     parser.add_argument("moose_dir", type=os.path.abspath)
     parser.add_argument("--ranks", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3)
-    parser.add_argument("--steps", type=int, help="time only the main job's first steps")
+    parser.add_argument("--steps", type=int, help="time only the 2D dolomite example's first steps")
     parser.add_argument(
         "--agreement", nargs="*", metavar="CASE", help="compare results instead; default: all cases"
     )

@@ -36,7 +36,7 @@ class Timing:
 
 
 def measure(given: argparse.Namespace, scratch: Path, stage: str = "", **slow: float) -> Timing:
-    """Run the main job; `slow` are the settings of slow_store.c."""
+    """Run the 2D dolomite example; `slow` are the settings of slow_store.c."""
     final = scratch / "final"
     shutil.rmtree(final, ignore_errors=True)
     final.mkdir()
