@@ -61,9 +61,9 @@ def plain_loop(case: Case, convergence: float) -> tuple[float, Fields]:
     module.check(module.rm.RunString(True, False, False, knobs))
 
     def react(water: Array, _: bool) -> Array:
-        began = time.perf_counter()
+        began = time.process_time()
         reacted = module.react(water.T, 0, case.dt).T
-        seconds.append(time.perf_counter() - began)
+        seconds.append(time.process_time() - began)
         return reacted
 
     written = case.column.run(module.react(None, 0, 0).T, module.solution(case.inflow), react)
