@@ -1,13 +1,14 @@
 #pragma once
 
 #include "transport/DispersionTensor.h"
+#include "transport/Influence.h"
 
 namespace poet
 {
 /**
  * The part of dispersion that two-point fluxes miss: that of a tensor oblique to the faces, or of a
  * skewed mesh. It is explicit, and scaled down at each face, by one factor for all components, as
- * far as is needed to keep every cell within the extremes of the whole domain.
+ * far as their Influence asks, to keep every cell within the extremes of the whole domain.
  */
 class CrossDispersion
 {
@@ -32,8 +33,17 @@ public:
 
 private:
   void findGradients(const Concentrations & now);
-  /// Sets _flux to what enters a cell through a link, in m3/s times mol/L
-  void findFlux(const Links::Link & link);
+  bool crosses(const Links::Link & link) const;
+  /// What enters a cell through a link, of each component, in m3/s times mol/L
+  void findFlux(const Links::Link & link, double * flux) const;
+  /// Fills a cell's row of _allowed. `volume_rate` is its water over the step, in m3/s.
+  void findAllowed(int cell,
+                   double volume_rate,
+                   const Extremes & extremes,
+                   const double * now,
+                   const double * change);
+  /// The factor for all components at a face, through which `_flux` enters `cell`
+  double weightOf(int cell, const Links::Link & link, const Concentrations & now);
 
   Domain & _domain;
   const DispersionTensor & _tensor;
@@ -42,7 +52,14 @@ private:
   /// The inverse of each owned cell's least-squares matrix, by rows
   std::vector<std::array<Point, 3>> _inverse;
   std::vector<double> _gradients; ///< for each cell and ghost, by axis and then by component
-  std::vector<double> _allowed;   ///< the same, the part of its gains and then of its losses
-  std::vector<double> _flux;
+  /**
+   * For each cell and ghost, by component: the part of its gains that it can bear; the part of its
+   * losses; and the most that it can lose through one face without turning negative. Then its
+   * water over the step.
+   */
+  std::vector<double> _allowed;
+  const WaterFolding _folding;
+  Influence _influence;
+  std::vector<double> _flux, _variation, _folded, _losses; ///< scratch
 };
 } // namespace poet

@@ -13,13 +13,39 @@ struct Solute
   bool is_signed = false;
   /// Water: its amount in a litre stays when a cell's water shrinks or grows
   bool is_solvent = false;
-  /// A limiter lets it pass its bounds by `slack` times its value plus `noise`. Without that, the
-  /// ripples that reactions leave in one component would switch the limiter on for all.
-  double slack = 0, noise = 0;
+  /// Whether reactions change it. If not, limiters keep it within the extremes of the domain.
+  bool reacts = false;
+  /// mol/L: the error that solvers may leave in it, which must not steer a limiter
+  double noise = 0;
+  /// 2 for excess H and 1 for excess O
+  double atoms_in_water = 0;
+};
+
+/**
+ * A solver may count the same atoms as water, or as excess H and O. That choice must not steer a
+ * limiter, which therefore judges rows in which all excess H, with half as much O, counts as water.
+ */
+class WaterFolding
+{
+public:
+  explicit WaterFolding(const std::vector<Solute> & solutes);
+
+  void apply(double * row) const
+  {
+    if (_terms.empty())
+      return;
+    const double water = row[_terms.front().first] / _terms.front().second;
+    for (const auto & [k, moles] : _terms)
+      row[k] -= moles * water;
+  }
+
+private:
+  /// The components, and what each gives up for a mole of water
+  std::vector<std::pair<std::size_t, double>> _terms;
 };
 
 /// Less than this, in mol/L, becomes 0: far less than an atom, and slow to compute with
-constexpr double negligible_concentration = 1e-30;
+constexpr double negligible_concentration = 1e-35;
 
 /// What carries the solutes during a step
 struct Movement
@@ -90,13 +116,15 @@ struct Crossings
   std::vector<Entry> entries;
 };
 
-/// Each component's least and greatest value in the active cells and the solutions that flow in
+/// Each component's least and greatest value, with water folded, in the active cells and the
+/// solutions that flow in
 struct Extremes
 {
   /// Collective
   Extremes(const Domain & domain,
            const Openings & openings,
            const std::vector<double> & water,
+           const std::vector<Solute> & solutes,
            const Concentrations & concentrations);
 
   std::vector<double> low, high, magnitude;

@@ -9,7 +9,7 @@ namespace poet
 /**
  * One explicit substep of some cells, for all components at once:
  *
- *     next = c + factor * (sum of flux * (c[row] - c) + excess * c)
+ *     next = c + factor * (sum of flux * (c[row] - c) + excess * c + source)
  *
  * Written in differences, it leaves a cell among its equals exactly as it is.
  */
@@ -22,6 +22,8 @@ struct Sweep
   std::vector<double> excess;
   std::vector<int> row;
   std::vector<double> flux; ///< m3/s
+  /// m3/s times mol/L, a row for each cell; empty if 0 in all these cells
+  std::vector<double> source;
 
   /// Constants of each lane of a row
   struct Lanes

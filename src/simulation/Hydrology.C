@@ -32,9 +32,11 @@ solutesOf(const StateLayout & layout)
                     { return k < variable.content.size() && variable.content[k] != 0; });
     solutes[k].is_signed = layout.variables[k].is_signed;
     solutes[k].is_solvent = k == StateLayout::water;
-    solutes[k].slack = is_element && !reacts ? 1e-11 : 1e-4;
-    solutes[k].noise = is_element ? 0 : 1e-10;
+    solutes[k].reacts = !is_element || reacts;
+    solutes[k].noise = 1e-9;
   }
+  solutes[StateLayout::hydrogen].atoms_in_water = 2;
+  solutes[StateLayout::oxygen].atoms_in_water = 1;
   return solutes;
 }
 } // namespace

@@ -26,7 +26,7 @@ Advection::advance(const Movement & movement, Concentrations & now, Crossings & 
   if (movement.differs || !_substeps)
     plan(movement, now);
   if (_limiter)
-    _limiter->setScales(Extremes(_domain, _openings, movement.water_after, now));
+    _limiter->setScales(movement.water_after, now);
 
   for (const auto & inlet : _inlets)
   {
@@ -243,19 +243,32 @@ Advection::limit(const Movement & movement, int coarsest, const Concentrations &
   for (int level = coarsest; level <= _substeps->finest; ++level)
     for (const auto * group : {&_levels[level].inner, &_levels[level].rim})
       for (const int cell : group->sweep.cell)
-        _limiter->findShares(cell, _substeps->courant[cell], movement.flow, now);
+        _limiter->findShares(cell, *_substeps, movement.flow, now);
   _limiter->exchange(haloFrom(coarsest));
 
   // A face that carries c + share * (c downwind - c) weakens the downwind cell's pull towards the
   // upwind one, and pushes the upwind cell away from the downwind one
   for (int level = coarsest; level <= _substeps->finest; ++level)
     for (auto * group : {&_levels[level].inner, &_levels[level].rim})
-      for (std::size_t entry = 0; entry < group->share.size(); ++entry)
-        if (group->share[entry] >= 0)
+    {
+      Sweep & sweep = group->sweep;
+      sweep.source.clear();
+      for (std::size_t i = 0, entry = 0; i < sweep.cell.size(); ++i)
+        for (; entry < static_cast<std::size_t>(sweep.end[i]); ++entry)
         {
-          const double entering = group->entering[entry];
-          const double share = _limiter->share(group->share[entry]);
-          group->sweep.flux[entry] = entering * (entering > 0 ? 1 - share : share);
+          const int place = group->share[entry];
+          if (place < 0)
+            continue;
+          const double entering = group->entering[entry], share = _limiter->share(place);
+          sweep.flux[entry] = entering * (entering > 0 ? 1 - share : share);
+          const int upwind = entering > 0 ? sweep.row[entry] : sweep.cell[i];
+          if (!_limiter->overdraws(upwind))
+            continue;
+          const int downwind = entering > 0 ? sweep.cell[i] : sweep.row[entry];
+          sweep.source.resize(sweep.cell.size() * now.stride());
+          _limiter->addOverdraft(
+              share, upwind, downwind, now, -entering, &sweep.source[i * now.stride()]);
         }
+    }
 }
 } // namespace poet

@@ -4,11 +4,15 @@
 #include "parallel/Reduce.h"
 
 #include <algorithm>
+#include <functional>
+#include <limits>
 
 namespace poet
 {
 namespace
 {
+constexpr double unlimited = std::numeric_limits<double>::max();
+
 std::array<Point, 3>
 invertSymmetric(const std::array<Point, 3> & m)
 {
@@ -25,6 +29,21 @@ countAxes(const Domain & domain)
     axes = std::max(axes, face.normal[2] != 0 ? 3. : face.normal[1] != 0 ? 2. : 1.);
   return static_cast<std::size_t>(maxOver(domain.comm, axes));
 }
+
+/// The cap on each of some losses that brings their sum down to `most`. Small ones stay as they
+/// are.
+double
+capOf(std::vector<double> & losses, double most)
+{
+  std::sort(losses.begin(), losses.end());
+  for (std::size_t i = 0; i < losses.size(); ++i)
+  {
+    if (const double cap = most / static_cast<double>(losses.size() - i); losses[i] > cap)
+      return cap;
+    most -= losses[i];
+  }
+  return unlimited;
+}
 } // namespace
 
 CrossDispersion::CrossDispersion(Domain & domain,
@@ -34,7 +53,9 @@ CrossDispersion::CrossDispersion(Domain & domain,
     _tensor(tensor),
     _solutes(solutes),
     _axes(countAxes(domain)),
-    _flux(solutes.size())
+    _folding(solutes),
+    _variation(solutes.size()),
+    _folded(solutes.size())
 {
   const auto & grid = domain.grid;
   for (int cell = 0; cell < grid.owned; ++cell)
@@ -81,7 +102,7 @@ CrossDispersion::findGradients(const Concentrations & now)
   _gradients.assign(grid.cells.size() * width, 0);
   for (int cell = 0; cell < grid.owned; ++cell)
     for (const auto & link : _domain.links.of(cell))
-      if (link.other >= 0 && _tensor.conductance[link.face] > 0)
+      if (crosses(link))
       {
         const Point line = grid.cells[link.other].centroid - grid.cells[cell].centroid;
         const double *own = now.row(cell), *other = now.row(link.other);
@@ -96,21 +117,106 @@ CrossDispersion::findGradients(const Concentrations & now)
   _domain.halo.update(_gradients.data(), static_cast<int>(width));
 }
 
+bool
+CrossDispersion::crosses(const Links::Link & link) const
+{
+  return link.other >= 0 && _tensor.conductance[link.face] > 0;
+}
+
 void
-CrossDispersion::findFlux(const Links::Link & link)
+CrossDispersion::findFlux(const Links::Link & link, double * flux) const
 {
   const auto & face = _domain.grid.faces[link.face];
   const auto & lean = _tensor.lean[link.face];
   const std::size_t components = _solutes.size();
   const double conductance = link.sign * _tensor.conductance[link.face];
-  std::fill(_flux.begin(), _flux.end(), 0);
+  std::fill_n(flux, components, 0.);
   for (std::size_t axis = 0; axis < _axes; ++axis)
   {
     const double * first = _gradients.data() + (face.cell * _axes + axis) * components;
     const double * second = _gradients.data() + (face.neighbour * _axes + axis) * components;
     for (std::size_t k = 0; k < components; ++k)
-      _flux[k] += conductance * (lean[0][axis] * first[k] + lean[1][axis] * second[k]);
+      flux[k] += conductance * (lean[0][axis] * first[k] + lean[1][axis] * second[k]);
   }
+}
+
+void
+CrossDispersion::findAllowed(int cell,
+                             double volume_rate,
+                             const Extremes & extremes,
+                             const double * now,
+                             const double * change)
+{
+  const std::size_t components = _solutes.size();
+  const auto links = _domain.links.of(cell);
+  _flux.resize(std::max(_flux.size(), links.size() * components));
+  std::size_t faces = 0;
+  for (const auto & link : links)
+    if (crosses(link))
+    {
+      double * flux = &_flux[components * faces++];
+      findFlux(link, flux);
+      _folding.apply(flux);
+    }
+  std::transform(now, now + components, change, _folded.begin(), std::plus<>());
+  _folding.apply(_folded.data());
+
+  // Zalesak's limiter
+  double * allowed = &_allowed[cell * (3 * components + 1)];
+  const auto part = [&](double room, double flux)
+  {
+    const double most = std::max(room, 0.) * volume_rate;
+    return flux <= most ? 1 : most / flux;
+  };
+  for (std::size_t k = 0; k < components; ++k)
+  {
+    double gains = 0, losses = 0;
+    for (std::size_t face = 0; face < faces; ++face)
+    {
+      gains += std::max(_flux[face * components + k], 0.);
+      losses += std::max(-_flux[face * components + k], 0.);
+    }
+    const double value = _folded[k], content = std::max(value, 0.) * volume_rate;
+    allowed[k] = part(extremes.high[k] - value, gains);
+    allowed[components + k] = part(value - extremes.low[k], losses);
+    allowed[2 * components + k] = unlimited;
+    if (_solutes[k].is_signed || losses <= content)
+      continue;
+    _losses.clear();
+    for (std::size_t face = 0; face < faces; ++face)
+      _losses.push_back(std::max(-_flux[face * components + k], 0.));
+    allowed[2 * components + k] = capOf(_losses, content);
+  }
+  allowed[3 * components] = volume_rate;
+}
+
+double
+CrossDispersion::weightOf(int cell, const Links::Link & link, const Concentrations & now)
+{
+  const std::size_t components = _solutes.size(), width = 3 * components + 1;
+  const double *own = &_allowed[cell * width], *other = &_allowed[link.other * width];
+  const double to_change = 1 / std::min(own[width - 1], other[width - 1]);
+  std::copy_n(_flux.begin(), components, _folded.begin());
+  _folding.apply(_folded.data());
+  double largest = 0;
+  for (std::size_t k = 0; k < components; ++k)
+  {
+    _variation[k] = _influence.variation(k, _folded[k], now.row(cell)[k], now.row(link.other)[k]);
+    largest = std::max(largest, _variation[k]);
+  }
+
+  double weight = 1;
+  for (std::size_t k = 0; k < components; ++k)
+  {
+    const double *gainer = _folded[k] > 0 ? own : other, *loser = _folded[k] > 0 ? other : own;
+    const double limit = std::min(gainer[k], loser[components + k]);
+    weight = std::min(weight, Influence::byVariation(1, limit, _variation[k], largest));
+    if (!_solutes[k].reacts)
+      weight = std::min(weight, _influence.aboveNoise(k, 1, limit, _folded[k] * to_change));
+    if (const double cap = loser[2 * components + k], loss = std::abs(_folded[k]); loss > cap)
+      weight = std::min(weight, _influence.aboveNoise(k, 1, cap / loss, loss * to_change));
+  }
+  return weight;
 }
 
 void
@@ -121,57 +227,24 @@ CrossDispersion::add(double dt,
                      Concentrations & change)
 {
   const auto & grid = _domain.grid;
-  const std::size_t components = _solutes.size(), width = 2 * components;
-  const auto crosses = [&](const Links::Link & link)
-  { return link.other >= 0 && _tensor.conductance[link.face] > 0; };
+  const std::size_t components = _solutes.size(), width = 3 * components + 1;
   findGradients(now);
-
-  // Zalesak's limiter: the part of all its gains, and of all its losses, that a cell can bear
-  _allowed.assign(grid.cells.size() * width, 0);
+  _influence.setScales(_solutes, extremes);
+  _allowed.resize(grid.cells.size() * width);
   for (int cell = 0; cell < grid.owned; ++cell)
-  {
-    double *gains = _allowed.data() + cell * width, *losses = gains + components;
-    for (const auto & link : _domain.links.of(cell))
-      if (crosses(link))
-      {
-        findFlux(link);
-        for (std::size_t k = 0; k < components; ++k)
-        {
-          gains[k] += std::max(_flux[k], 0.);
-          losses[k] += std::max(-_flux[k], 0.);
-        }
-      }
-    const auto part = [&](double room, double flux)
-    { return flux * dt <= room * water[cell] ? 1 : room * water[cell] / (flux * dt); };
-    for (std::size_t k = 0; k < components; ++k)
-    {
-      const auto & solute = _solutes[k];
-      const double value = now.row(cell)[k] + change.row(cell)[k];
-      const double slack = solute.slack * std::abs(value) + solute.noise;
-      const double rounding = 1e-15 * extremes.magnitude[k];
-      const double low =
-          solute.is_signed ? extremes.low[k] - slack : std::max(0., extremes.low[k] - slack);
-      gains[k] = part(std::max(0., extremes.high[k] + slack - value) + rounding, gains[k]);
-      losses[k] = part(std::max(0., value - low) + rounding, losses[k]);
-    }
-  }
+    findAllowed(cell, water[cell] / dt, extremes, now.row(cell), change.row(cell));
   _domain.halo.update(_allowed.data(), static_cast<int>(width));
 
   for (int cell = 0; cell < grid.owned; ++cell)
     for (const auto & link : _domain.links.of(cell))
       if (crosses(link))
       {
-        findFlux(link);
-        const double *own = _allowed.data() + cell * width,
-                     *other = _allowed.data() + link.other * width;
-        double part = 1;
+        findFlux(link, _flux.data());
+        const double weight = weightOf(cell, link, now), factor = dt / water[cell];
+        const double *own_cap = &_allowed[cell * width + 2 * components],
+                     *other_cap = &_allowed[link.other * width + 2 * components];
         for (std::size_t k = 0; k < components; ++k)
-          if (_flux[k] > 0)
-            part = std::min({part, own[k], other[components + k]});
-          else if (_flux[k] < 0)
-            part = std::min({part, own[components + k], other[k]});
-        for (std::size_t k = 0; k < components; ++k)
-          change.row(cell)[k] += part * dt / water[cell] * _flux[k];
+          change.row(cell)[k] += factor * std::clamp(weight * _flux[k], -own_cap[k], other_cap[k]);
       }
 }
 } // namespace poet

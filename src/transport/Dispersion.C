@@ -127,7 +127,8 @@ Dispersion::changeExplicitly(const Concentrations & now)
   std::fill(_change.data(), _change.row(_domain.grid.owned), 0);
   addTwoPoint(false);
   if (_cross)
-    _cross->add(_substep, _water, Extremes(_domain, _openings, _water, now), now, _change);
+    _cross->add(
+        _substep, _water, Extremes(_domain, _openings, _water, _solutes, now), now, _change);
   addTwoPoint(true);
 }
 

@@ -7,17 +7,27 @@
 
 namespace poet
 {
+namespace
+{
+/// So water always carries a part of the upwind cell's value, on which the downwind cell can count
+constexpr double largest_share = 0.75;
+} // namespace
+
 Limiter::Limiter(Domain & domain, const Openings & openings, std::vector<Solute> solutes)
-  : _domain(domain), _openings(openings), _solutes(std::move(solutes))
+  : _domain(domain), _openings(openings), _solutes(std::move(solutes)), _folding(_solutes)
 {
   const auto & grid = domain.grid;
   for (int cell = 0; cell < grid.owned; ++cell)
     _slots = std::max(_slots, domain.links.of(cell).size());
   _slots = static_cast<int>(maxOver(domain.comm, _slots));
-  _shares.resize(grid.cells.size() * _slots);
+  _width = _slots + 1 + static_cast<int>(_solutes.size());
+  _rows.resize(grid.cells.size() * _width);
   _shapes.resize(static_cast<std::size_t>(grid.owned) * _slots);
+  _folded.resize((_slots + 1) * _solutes.size());
   _beyond.resize(_slots);
   _entering.resize(_slots);
+  for (auto * values : {&_low, &_high, &_drift, &_variation})
+    values->resize(_solutes.size());
 
   std::vector<double> neighbours(_shapes.size(), -1);
   for (int cell = 0; cell < grid.owned; ++cell)
@@ -60,85 +70,148 @@ Limiter::Limiter(Domain & domain, const Openings & openings, std::vector<Solute>
 }
 
 void
-Limiter::setScales(const Extremes & extremes)
+Limiter::setScales(const std::vector<double> & water, const Concentrations & now)
 {
-  const std::size_t components = _solutes.size();
-  for (auto * values : {&_weight, &_ignored, &_low, &_high, &_drift})
-    values->assign(components, 0);
-  for (std::size_t k = 0; k < components; ++k)
-  {
-    const double scale = extremes.magnitude[k] + 1e6 * _solutes[k].noise + 1e-20;
-    _weight[k] = 1 / (scale * scale);
-    _ignored[k] = 1e-15 * scale;
-  }
+  const Extremes extremes(_domain, _openings, water, _solutes, now);
+  _influence.setScales(_solutes, extremes);
+  _least = extremes.low;
+  _most = extremes.high;
 }
 
 int
 Limiter::place(int cell, int slot, bool leaves) const
 {
-  return leaves ? cell * _slots + slot
-                : _domain.links.of(cell)[slot].other * _slots + _shapes[cell * _slots + slot].back;
+  return leaves ? cell * _width + slot
+                : _domain.links.of(cell)[slot].other * _width + _shapes[cell * _slots + slot].back;
 }
 
 void
-Limiter::findShares(int cell, double courant, const FlowField & flow, const Concentrations & now)
+Limiter::findShares(int cell,
+                    const Substeps & substeps,
+                    const FlowField & flow,
+                    const Concentrations & now)
 {
+  const double courant = substeps.courant[cell];
   if (courant == 0)
     return;
-  const double * own = now.row(cell);
-  survey(cell, courant, flow, now);
+  survey(cell, substeps, flow, now);
+  const double * own = _folded.data();
 
-  // All that leaves may draw on the room between the cell and its bounds only this far
-  const double allowance = std::clamp((1 - courant) / courant, 0., 2.);
+  double * row = &_rows[static_cast<std::size_t>(cell) * _width];
+  bool overdraws = false;
   const auto links = _domain.links.of(cell);
   for (int slot = 0; slot < links.size(); ++slot)
-  {
-    if (links[slot].other < 0 || _entering[slot] >= 0)
-      continue;
-    const auto & shape = _shapes[cell * _slots + slot];
-    const bool has_opposite = shape.opposite >= 0;
-    const double *ahead = _beyond[slot], *behind = has_opposite ? _beyond[shape.opposite] : own;
-    const double straight = has_opposite ? std::max(_entering[shape.opposite], 0.) : 0;
-    const double curving = 2 * shape.reach * (1 + straight * (3 - straight)) / 6;
-
-    double most = 1, along = 0, square = 0;
-    for (std::size_t k = 0; k < _solutes.size(); ++k)
+    if (links[slot].other >= 0 && _entering[slot] < 0)
     {
-      const double rise = ahead[k] - own[k], size = std::abs(rise);
-      if (size <= _ignored[k])
-        continue;
-      // The value at the face, half a substep on: third order along a line of even cells
-      const double bend = has_opposite ? rise - shape.stretch * (own[k] - behind[k]) : 0;
-      const double wanted = shape.reach * rise - curving * bend + _drift[k] / 2;
-      along += _weight[k] * rise * wanted;
-      square += _weight[k] * rise * rise;
-
-      const auto & solute = _solutes[k];
-      double room = (rise > 0 ? own[k] - _low[k] : _high[k] - own[k]) +
-                    solute.slack * std::abs(own[k]) + solute.noise;
-      if (rise > 0 && !solute.is_signed)
-        room = std::min(room, own[k]);
-      if (allowance * room < most * size)
-        most = allowance * room / size;
+      const double mean = meanShare(_shapes[cell * _slots + slot], courant, own, _beyond[slot]);
+      row[slot] = mean > 0 ? lowerShare(mean, own, _beyond[slot], overdraws) : 0;
     }
-    _shares[cell * _slots + slot] = square > 0 ? std::max(0., std::min(along / square, most)) : 0;
+  row[_slots] = overdraws;
+  for (std::size_t k = 0; overdraws && k < _solutes.size(); ++k)
+    row[_slots + 1 + k] = std::max(room(k, own[k], 0), 0.);
+}
+
+double
+Limiter::meanShare(const Shape & shape, double courant, const double * own, const double * ahead)
+{
+  const bool has_opposite = shape.opposite >= 0;
+  const double * behind = has_opposite ? _beyond[shape.opposite] : own;
+  const double straight = has_opposite ? std::max(_entering[shape.opposite], 0.) : 0;
+  const double curving = has_opposite ? shape.reach * (1 + straight * (3 - straight)) / 3 : 0;
+  // Sweby's bounds. Wider ones steepen fronts, and errors with them.
+  const double staying = std::max(1 - courant, 0.), most = std::min(staying, largest_share);
+
+  double sum = 0, weights = 0;
+  for (std::size_t k = 0; k < _solutes.size(); ++k)
+  {
+    const double rise = ahead[k] - own[k];
+    _variation[k] = 0;
+    if (rise == 0)
+      continue;
+    _variation[k] = _influence.variation(k, rise, own[k], ahead[k]);
+    // The value at the face, half a substep on: third order along a line of even cells
+    const double bend = rise - shape.stretch * (own[k] - behind[k]);
+    const double wanted = shape.reach * rise - curving * bend + _drift[k] / 2;
+    const double bounded = rise > 0 ? std::min(wanted, staying * (own[k] - _low[k]))
+                                    : std::max(wanted, staying * (own[k] - _high[k]));
+    sum += _variation[k] * std::clamp(bounded / rise, 0., most);
+    weights += _variation[k];
   }
+  return weights > 0 ? sum / weights : 0;
+}
+
+double
+Limiter::lowerShare(double mean, const double * own, const double * ahead, bool & overdraws) const
+{
+  const double largest = *std::max_element(_variation.begin(), _variation.end());
+  double share = mean, safe = mean;
+  for (std::size_t k = 0; k < _solutes.size(); ++k)
+  {
+    const double rise = ahead[k] - own[k];
+    const double local = room(k, own[k], rise > 0 ? _low[k] : _high[k]);
+    if (mean * std::abs(rise) <= std::abs(local))
+      continue;
+    const auto limit = [&](double bound) { return std::max(room(k, own[k], bound) / rise, 0.); };
+    share = std::min(share,
+                     Influence::byVariation(mean, std::abs(local / rise), _variation[k], largest));
+    if (!_solutes[k].reacts)
+      share = std::min(share,
+                       _influence.aboveNoise(k,
+                                             mean,
+                                             limit(rise > 0 ? std::min(_least[k], _low[k])
+                                                            : std::max(_most[k], _high[k])),
+                                             rise));
+    if (rise > 0 && !_solutes[k].is_signed)
+    {
+      share = std::min(share, _influence.aboveNoise(k, mean, limit(0), rise));
+      safe = std::min(safe, limit(0));
+    }
+  }
+  overdraws = overdraws || share > safe;
+  return share;
 }
 
 void
-Limiter::survey(int cell, double courant, const FlowField & flow, const Concentrations & now)
+Limiter::addOverdraft(double share,
+                      int upwind,
+                      int downwind,
+                      const Concentrations & now,
+                      double factor,
+                      double * sum) const
+{
+  const double *own = now.row(upwind), *ahead = now.row(downwind), *budget = budgetOf(upwind);
+  for (std::size_t k = 0; k < _solutes.size(); ++k)
+    if (!_solutes[k].is_signed)
+      sum[k] += factor * std::max(share * (ahead[k] - own[k]) - budget[k], 0.);
+}
+
+void
+Limiter::survey(int cell,
+                const Substeps & substeps,
+                const FlowField & flow,
+                const Concentrations & now)
 {
   const std::size_t components = _solutes.size();
   const auto links = _domain.links.of(cell);
+  const double courant = substeps.courant[cell];
   double in = 0, out = 0;
   for (const auto & link : links)
     (link.sign * flow.face_flux[link.face] > 0 ? out : in) += std::abs(flow.face_flux[link.face]);
   const double to_courant = in + out > 0 ? courant / std::max(in, out) : 0;
 
-  const double * own = now.row(cell);
+  const auto fold = [&](int index, std::size_t place)
+  {
+    double * row = &_folded[place * components];
+    std::copy_n(now.row(index), components, row);
+    _folding.apply(row);
+    return row;
+  };
+  const double * own = fold(cell, 0);
   std::copy_n(own, components, _low.begin());
   std::copy_n(own, components, _high.begin());
   std::fill(_drift.begin(), _drift.end(), 0);
+  double all_entering = 0;
+  bool has_finer_source = false;
   for (int slot = 0; slot < links.size(); ++slot)
   {
     const auto & link = links[slot];
@@ -146,12 +219,17 @@ Limiter::survey(int cell, double courant, const FlowField & flow, const Concentr
     const int opening = link.other < 0 ? _openings.ofFace(link.face) : _openings.size();
     const double * beyond = own;
     if (link.other >= 0 && entering != 0)
-      beyond = now.row(link.other);
+      beyond = fold(link.other, slot + 1);
     else if (entering > 0 && opening < _openings.size() &&
              !_openings[opening].schedule.solution.empty())
-      beyond = now.row(now.inflowRow(opening));
+      beyond = fold(now.inflowRow(opening), slot + 1);
     _beyond[slot] = beyond;
     _entering[slot] = entering;
+    if (beyond == own)
+      continue;
+    all_entering += std::max(entering, 0.);
+    has_finer_source = has_finer_source || (entering > 0 && link.other >= 0 &&
+                                            substeps.level[link.other] > substeps.level[cell]);
     for (std::size_t k = 0; k < components; ++k)
     {
       _low[k] = std::min(_low[k], beyond[k]);
@@ -159,5 +237,10 @@ Limiter::survey(int cell, double courant, const FlowField & flow, const Concentr
       _drift[k] += std::max(entering, 0.) * (beyond[k] - own[k]);
     }
   }
+
+  // All that leaves may draw on the water that stays, and on what is sure to enter. What a cell
+  // with shorter substeps will give is not known.
+  _credit = has_finer_source ? 0 : (1 - largest_share) / courant;
+  _allowance = std::max(1 - courant, 0.) + _credit * all_entering;
 }
 } // namespace poet

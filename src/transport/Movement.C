@@ -6,16 +6,30 @@
 
 namespace poet
 {
+WaterFolding::WaterFolding(const std::vector<Solute> & solutes)
+{
+  for (std::size_t k = 0; k < solutes.size(); ++k)
+    if (solutes[k].atoms_in_water > 0)
+      _terms.emplace_back(k, solutes[k].atoms_in_water);
+  for (std::size_t k = 0; k < solutes.size(); ++k)
+    if (solutes[k].is_solvent && !_terms.empty())
+      _terms.emplace_back(k, -1);
+}
+
 Extremes::Extremes(const Domain & domain,
                    const Openings & openings,
                    const std::vector<double> & water,
+                   const std::vector<Solute> & solutes,
                    const Concentrations & concentrations)
 {
   const std::size_t stride = concentrations.stride();
   std::vector<double> none, maxima(2 * stride, std::numeric_limits<double>::lowest());
+  const WaterFolding folding(solutes);
+  std::vector<double> row(stride);
   const auto include = [&](int index)
   {
-    const double * row = concentrations.row(index);
+    std::copy_n(concentrations.row(index), stride, row.begin());
+    folding.apply(row.data());
     for (std::size_t k = 0; k < stride; ++k)
     {
       maxima[k] = std::max(maxima[k], row[k]);

@@ -12,7 +12,7 @@ constexpr std::size_t lanes = Concentrations::lanes;
 using Vector = double __attribute__((vector_size(lanes * sizeof(double))));
 
 /// Updates `count` vectors of each row, from lane `offset` on
-template <std::size_t count, bool has_excess>
+template <std::size_t count, bool has_sources>
 __attribute__((always_inline)) inline void
 sweepVectors(const Sweep & sweep,
              const Sweep::Lanes & constants,
@@ -34,6 +34,8 @@ sweepVectors(const Sweep & sweep,
     const std::size_t place = cells[i] * stride + offset;
     const auto * own = reinterpret_cast<const Vector *>(now + place);
     Vector sum[count] = {};
+    if (has_sources && !sweep.source.empty())
+      std::memcpy(sum, &sweep.source[i * stride + offset], sizeof sum);
     for (; entry < ends[i]; ++entry)
     {
       const auto * other = reinterpret_cast<const Vector *>(now + rows[entry] * stride + offset);
@@ -44,7 +46,7 @@ sweepVectors(const Sweep & sweep,
 #pragma GCC unroll 4
     for (std::size_t k = 0; k < count; ++k)
     {
-      if constexpr (has_excess)
+      if (has_sources && !sweep.excess.empty())
         sum[k] += sweep.excess[i] * concentrates[k] * own[k];
       const Vector value = own[k] + factors[i] * sum[k];
       reinterpret_cast<Vector *>(next + place)[k] =
@@ -53,7 +55,7 @@ sweepVectors(const Sweep & sweep,
   }
 }
 
-template <bool has_excess>
+template <bool has_sources>
 __attribute__((always_inline)) inline void
 sweepRows(const Sweep & sweep,
           const Sweep::Lanes & constants,
@@ -63,13 +65,13 @@ sweepRows(const Sweep & sweep,
 {
   std::size_t offset = 0;
   for (; offset + 4 * lanes <= stride; offset += 4 * lanes)
-    sweepVectors<4, has_excess>(sweep, constants, now, next, stride, offset);
+    sweepVectors<4, has_sources>(sweep, constants, now, next, stride, offset);
   if (stride - offset == 3 * lanes)
-    sweepVectors<3, has_excess>(sweep, constants, now, next, stride, offset);
+    sweepVectors<3, has_sources>(sweep, constants, now, next, stride, offset);
   else if (stride - offset == 2 * lanes)
-    sweepVectors<2, has_excess>(sweep, constants, now, next, stride, offset);
+    sweepVectors<2, has_sources>(sweep, constants, now, next, stride, offset);
   else if (stride - offset == lanes)
-    sweepVectors<1, has_excess>(sweep, constants, now, next, stride, offset);
+    sweepVectors<1, has_sources>(sweep, constants, now, next, stride, offset);
 }
 
 POET_WIDEST_VECTORS void
@@ -79,7 +81,7 @@ sweepAll(const Sweep & sweep,
          double * next,
          std::size_t stride)
 {
-  if (sweep.excess.empty())
+  if (sweep.excess.empty() && sweep.source.empty())
     sweepRows<false>(sweep, constants, now, next, stride);
   else
     sweepRows<true>(sweep, constants, now, next, stride);

@@ -24,14 +24,15 @@ struct Tracers : Aquifer
           const Settings & chosen,
           const std::vector<double> & inflow,
           const Profile & initial,
-          MPI_Comm comm = MPI_COMM_WORLD)
+          MPI_Comm comm = MPI_COMM_WORLD,
+          const std::vector<Solute> & solutes = {})
     : Aquifer(box, chosen, comm),
       field(flow->field()),
       transport(domain,
                 settings,
                 openings,
                 zone,
-                std::vector<Solute>(inflow.size(), {false, false, 1e-11})),
+                solutes.empty() ? std::vector<Solute>(inflow.size()) : solutes),
       crossings(openings.size(), inflow.size())
   {
     for (int opening = 0; opening < openings.size(); ++opening)
@@ -342,6 +343,179 @@ TEST(Dispersion, KeepsMassBoundsUniformStatesAndLinearRelations)
     run.run(2, 3e4);
     expectSound(run, 1e-11);
   }
+}
+
+/// Each of the two limiters at work, in a flow across a grid
+template <typename Check>
+void
+forEachLimiter(const Check & check)
+{
+  for (const bool is_tvd : {true, false})
+  {
+    SCOPED_TRACE(is_tvd ? "tvd" : "cross dispersion");
+    auto settings = uniform({1, 0.6, 0}, {"left", "bottom"});
+    settings.transport.scheme = is_tvd ? Scheme::Tvd : Scheme::Upwind;
+    settings.transport.longitudinal_dispersivity = is_tvd ? 0 : 2;
+    check(settings);
+  }
+}
+
+/// A front, a block, a component that is uniform, and one that is absent but in the last cell
+std::vector<double>
+frontAndBlock(const Grid::Cell & cell)
+{
+  const double x = cell.centroid[0], y = cell.centroid[1];
+  return {x < 6 ? 1e-3 : 0,
+          x > 3 && x < 9 && y > 3 && y < 8 ? 2e-6 : 1e-6,
+          55.5,
+          x + y > 38.5 ? 1e-3 : 0};
+}
+
+const std::vector<Solute> reacting(4, {false, false, true, 1e-9});
+
+/// The run of frontAndBlock, with errors of the given sizes in each component at each step
+std::vector<std::vector<double>>
+runWithErrors(const Settings & settings, const std::vector<double> & relative, double absolute)
+{
+  Tracers run(
+      {{20, 20, 1}}, settings, {1e-3, 1e-6, 55.5, 0}, frontAndBlock, MPI_COMM_WORLD, reacting);
+  for (int step = 0; step < 25; ++step)
+  {
+    for (int cell = 0; cell < run.grid.owned; ++cell)
+    {
+      std::minstd_rand random(1 + 7919 * (run.grid.cells[cell].id + 400 * step));
+      std::uniform_real_distribution<> draw(-1, 1);
+      double * state = run.cells.stateOf(cell);
+      for (std::size_t k = 0; k < relative.size(); ++k)
+        state[k] *= 1 + relative[k] * draw(random);
+      state[3] = std::max(state[3], frontAndBlock(run.grid.cells[cell])[3]);
+      state[3] += absolute * std::max(draw(random), 0.);
+    }
+    run.run(1, 0.25);
+  }
+  return {run.all(0), run.all(1)};
+}
+
+/// The largest difference in any cell, over the component's largest value
+double
+distance(const std::vector<std::vector<double>> & a, const std::vector<std::vector<double>> & b)
+{
+  double worst = 0;
+  for (std::size_t k = 0; k < a.size(); ++k)
+  {
+    const double largest = *std::max_element(a[k].begin(), a[k].end());
+    for (std::size_t cell = 0; cell < a[k].size(); ++cell)
+      worst = std::max(worst, std::abs(a[k][cell] - b[k][cell]) / largest);
+  }
+  return worst;
+}
+
+TEST(Limiters, DoNotMagnifySmallErrors)
+{
+  forEachLimiter(
+      [](const Settings & settings)
+      {
+        const auto exact = runWithErrors(settings, {}, 0);
+        // Random errors in 25 steps add up to about 5 times as much
+        for (const double error : {1e-4, 1e-6, 1e-9})
+          EXPECT_LT(distance(exact, runWithErrors(settings, {error, error, error, error}, 0)),
+                    10 * error);
+      });
+}
+
+TEST(Limiters, IgnoreRipplesInAUniformOrAbsentComponent)
+{
+  forEachLimiter(
+      [](const Settings & settings)
+      {
+        const auto exact = runWithErrors(settings, {}, 0);
+        EXPECT_LT(distance(exact, runWithErrors(settings, {0, 0, 1e-14}, 0)), 1e-11);
+        EXPECT_LT(distance(exact, runWithErrors(settings, {}, 1e-16)), 1e-8);
+      });
+}
+
+TEST(Limiters, KeepMassAndNearlyKeepBoundsWhereFrontsCross)
+{
+  forEachLimiter(
+      [](const Settings & settings)
+      {
+        // The last component is a patchy trace, within its noise, with one large value
+        const auto initial = [](const Grid::Cell & cell)
+        {
+          auto values = frontAndBlock(cell);
+          values[3] = values[3] > 0 ? 1e-3 : 1e-11 * patches(cell)[0];
+          return values;
+        };
+        Tracers run(
+            {{20, 20, 1}}, settings, {1e-3, 1e-6, 55.5, 0}, initial, MPI_COMM_WORLD, reacting);
+        run.run(25, 0.25);
+        for (const std::size_t k : {0, 1, 3})
+          EXPECT_LT(run.imbalance(k), 1e-12) << k;
+        const auto front = run.all(0), block = run.all(1);
+        EXPECT_LE(*std::max_element(front.begin(), front.end()), 1.005e-3);
+        EXPECT_LE(*std::max_element(block.begin(), block.end()), 2.03e-6);
+        EXPECT_GE(*std::min_element(block.begin(), block.end()), 0.985e-6);
+      });
+}
+
+TEST(Limiters, KeepInertComponentsWithinBoundsWhereFrontsCross)
+{
+  forEachLimiter(
+      [](const Settings & settings)
+      {
+        const std::vector<Solute> inert(4, {false, false, false, 1e-9});
+        Tracers run(
+            {{20, 20, 1}}, settings, {1e-3, 1e-6, 55.5, 0}, frontAndBlock, MPI_COMM_WORLD, inert);
+        run.run(25, 0.25);
+        const auto front = run.all(0), block = run.all(1);
+        EXPECT_LE(*std::max_element(front.begin(), front.end()), 1e-3 * (1 + 1e-8));
+        EXPECT_GE(*std::min_element(block.begin(), block.end()), 1e-6 * (1 - 1e-8));
+      });
+}
+
+TEST(Limiters, DoNotSeeWhetherAtomsCountAsWater)
+{
+  forEachLimiter(
+      [](const Settings & settings)
+      {
+        // Water, excess H and O, and an element. O and the element have fronts of their own.
+        const std::vector<Solute> solutes{{false, true, true, 1e-9},
+                                          {true, false, true, 1e-9, 2},
+                                          {true, false, true, 1e-9, 1},
+                                          {false, false, true, 1e-9}};
+        const auto result = [&](double most)
+        {
+          const auto initial = [&](const Grid::Cell & cell)
+          {
+            const double moved = most * patches(cell)[0];
+            const auto values = frontAndBlock(cell);
+            return std::vector{55.5 - moved, 2 * moved, values[0] + moved, values[1]};
+          };
+          Tracers run(
+              {{20, 20, 1}}, settings, {55.5, 0, 1e-3, 1e-6}, initial, MPI_COMM_WORLD, solutes);
+          run.run(25, 0.25);
+          auto oxygen = run.all(2);
+          const auto hydrogen = run.all(1);
+          for (std::size_t cell = 0; cell < oxygen.size(); ++cell)
+            oxygen[cell] -= hydrogen[cell] / 2;
+          return std::vector{oxygen, run.all(3)};
+        };
+        EXPECT_LT(distance(result(0), result(1e-2)), 1e-9);
+      });
+}
+
+TEST(Limiters, KeepTheMassOfATrace)
+{
+  forEachLimiter(
+      [](const Settings & settings)
+      {
+        Tracers run({{20, 20, 1}},
+                    settings,
+                    {0},
+                    [](auto & cell) { return std::vector{1e-17 * frontAndBlock(cell)[0]}; });
+        run.run(40, 0.25);
+        EXPECT_LT(run.imbalance(0), 1e-12);
+      });
 }
 
 TEST(Dispersion, AColumnFollowsOgataAndBanks)
