@@ -64,7 +64,7 @@ endif
 # `make unit` links all GoogleTest tests as build/unit-all; `make unit FOLDER=cache` only those of
 # test/unit/cache, as build/unit-cache
 UNIT_OBJECTS := $(call objects,test/unit/main.C $(wildcard test/unit/$(or $(FOLDER),*)/*.C))
-UNIT_HOST := $(if $(filter-out standalone,$(FOLDER)),,build/libpoet-standalone.a)
+UNIT_HOST := $(if $(filter-out standalone skewed,$(FOLDER)),,build/libpoet-standalone.a)
 UNIT := build/unit-$(or $(FOLDER),all)
 $(UNIT_OBJECTS): FOLDER_FLAGS = -O0 -Wp,-U_FORTIFY_SOURCE -Itest/unit
 PHREEQC_TEST_OBJECTS := $(filter build/test/unit/basic/% build/test/unit/nonideal/%,$(UNIT_OBJECTS))

@@ -1,14 +1,15 @@
 #include "flow/DarcyFlow.h"
 
+#include "flow/BalanceFluxes.h"
+#include "flow/MimeticScheme.h"
+#include "flow/TwoPointScheme.h"
 #include "model/Error.h"
 #include "model/Geometry.h"
 #include "model/Locate.h"
 #include "parallel/Collective.h"
-#include "parallel/LinearSystem.h"
 #include "parallel/Reduce.h"
 
 #include <algorithm>
-#include <optional>
 
 namespace poet
 {
@@ -55,10 +56,11 @@ void
 DarcyFlow::solve(double time)
 {
   const auto & grid = _domain.grid;
-  _field.face_flux.assign(grid.faces.size(), 0);
   _field.sources.clear();
 
-  Problem problem;
+  DarcyProblem problem;
+  problem.flux.assign(grid.faces.size(), 0);
+  problem.level.assign(grid.faces.size(), 0);
   problem.potential.assign(grid.cells.size(), 0);
   problem.supply.assign(grid.owned, 0);
   problem.holder.assign(grid.owned, -1);
@@ -84,7 +86,8 @@ DarcyFlow::solve(double time)
 
   for (auto & source : _field.sources)
     if (problem.holder[source.cell] == source.opening)
-      source.rate = -surplus(problem, source.cell);
+      source.rate = -problem.surplus(_domain.links, source.cell);
+  _field.face_flux = std::move(problem.flux);
   _field.pressure.resize(grid.owned);
   for (int cell = 0; cell < grid.owned; ++cell)
     _field.pressure[cell] =
@@ -92,13 +95,16 @@ DarcyFlow::solve(double time)
 }
 
 void
-DarcyFlow::findConductances(Problem & problem)
+DarcyFlow::findConductances(DarcyProblem & problem)
 {
   const auto & grid = _domain.grid;
   std::vector<double> permeability;
   for (int cell = 0; cell < grid.owned; ++cell)
-    for (const double value : _medium.permeability[cell])
-      permeability.push_back(_medium.porosity[cell] > 0 ? value : 0);
+  {
+    const Point k = _medium.porosity[cell] > 0 ? _medium.permeability[cell] : Point{};
+    permeability.insert(permeability.end(), k.begin(), k.end());
+    problem.mobility.push_back((1 / _settings.viscosity) * k);
+  }
   _domain.halo.extend(permeability, 3);
 
   // Infinite for a cell that lets nothing through
@@ -122,7 +128,7 @@ DarcyFlow::findConductances(Problem & problem)
 }
 
 void
-DarcyFlow::applyBoundary(Problem & problem, const Opening & boundary, double time)
+DarcyFlow::applyBoundary(DarcyProblem & problem, const Opening & boundary, double time)
 {
   const auto & faces = _domain.grid.faces;
   const auto & schedule = boundary.schedule;
@@ -130,8 +136,7 @@ DarcyFlow::applyBoundary(Problem & problem, const Opening & boundary, double tim
   {
     const double level = boundary.at(schedule.pressure, time) - problem.reference;
     for (const int f : boundary.faces)
-      _field.face_flux[f] = -problem.conductance[f] *
-                            (level - (boundary.hydrostatic ? 0 : hydrostatic(faces[f].centroid)));
+      problem.level[f] = level - (boundary.hydrostatic ? 0 : hydrostatic(faces[f].centroid));
     return;
   }
   if (schedule.flux.empty() && schedule.rate.empty())
@@ -148,11 +153,11 @@ DarcyFlow::applyBoundary(Problem & problem, const Opening & boundary, double tim
   const double flux = schedule.flux.empty() ? boundary.at(schedule.rate, time) / area
                                             : boundary.at(schedule.flux, time);
   for (const int f : boundary.faces)
-    _field.face_flux[f] = -flux * open_area(f);
+    problem.flux[f] = -flux * open_area(f);
 }
 
 void
-DarcyFlow::applyWell(Problem & problem, int index, double time)
+DarcyFlow::applyWell(DarcyProblem & problem, int index, double time)
 {
   const auto & well = _openings[index];
   // A cell's share goes with the screen's length in it and the permeability across the screen
@@ -198,7 +203,7 @@ DarcyFlow::applyWell(Problem & problem, int index, double time)
 }
 
 void
-DarcyFlow::applyRecharge(Problem & problem, int index, double time)
+DarcyFlow::applyRecharge(DarcyProblem & problem, int index, double time)
 {
   const auto & recharge = _openings[index];
   const double flux = recharge.at(recharge.schedule.flux, time);
@@ -211,7 +216,7 @@ DarcyFlow::applyRecharge(Problem & problem, int index, double time)
 }
 
 void
-DarcyFlow::findFreeCells(Problem & problem)
+DarcyFlow::findFreeCells(DarcyProblem & problem)
 {
   // Cells that no path joins to a given pressure would make the matrix singular, so flood the rest
   const auto & grid = _domain.grid;
@@ -256,7 +261,7 @@ DarcyFlow::findFreeCells(Problem & problem)
            [&]
            {
              for (int cell = 0; cell < grid.owned; ++cell)
-               if (reached[cell] == 0 && surplus(problem, cell) != 0)
+               if (reached[cell] == 0 && problem.surplus(_domain.links, cell) != 0)
                  throw Error(_settings.path,
                              "Water is put into or taken from " + describe(grid.cells[cell]) +
                                  ", but inactive or impermeable cells cut it off from every "
@@ -269,76 +274,26 @@ DarcyFlow::findFreeCells(Problem & problem)
 }
 
 void
-DarcyFlow::balance(Problem & problem)
+DarcyFlow::balance(DarcyProblem & problem)
 {
-  const auto & grid = _domain.grid;
-  _domain.halo.extend(problem.potential);
-  addFluxes(problem, problem.potential);
-
-  std::vector<double> diagonal(grid.owned, 0), coupling(grid.faces.size(), 0);
-  for (int cell = 0; cell < grid.owned; ++cell)
-  {
-    for (const auto & link : _domain.links.of(cell))
+  // Beyond this contrast, a small conductance may be lost in the rounding of a row's large ones
+  constexpr double safe_contrast = 1e10, shift = 1e-14;
+  std::vector<double> none, extremes{0, 0};
+  for (const double conductance : problem.conductance)
+    if (conductance > 0)
     {
-      diagonal[cell] += problem.conductance[link.face];
-      if (link.other >= 0)
-        coupling[link.face] =
-            problem.conductance[link.face] * problem.is_free[cell] * problem.is_free[link.other];
+      extremes[0] = std::max(extremes[0], conductance);
+      extremes[1] = std::max(extremes[1], 1 / conductance);
     }
-    if (diagonal[cell] == 0)
-      diagonal[cell] = 1;
-  }
+  sumAndMaxOver(_domain.comm, none, extremes);
+  problem.shift = extremes[0] * extremes[1] > safe_contrast ? shift : 0;
 
-  // Each round corrects the fluxes themselves. They then balance to their own rounding, and not
-  // merely to that of pressures which are far larger than their differences.
-  std::optional<LinearSystem> system;
-  std::vector<double> correction(grid.cells.size());
-  for (int round = 0; round < 5; ++round)
-  {
-    std::vector<double> none, largest{0, 0};
-    for (int cell = 0; cell < grid.owned; ++cell)
-    {
-      double through = 0;
-      for (const auto & link : _domain.links.of(cell))
-        through += std::abs(_field.face_flux[link.face]);
-      correction[cell] = problem.is_free[cell] * surplus(problem, cell);
-      largest[0] = std::max(largest[0], std::abs(correction[cell]) - 1e-14 * through);
-      largest[1] = std::max(largest[1], through);
-    }
-    sumAndMaxOver(_domain.comm, none, largest);
-    if (largest[0] <= 1e-18 * largest[1])
-      return;
-    if (!system)
-      system.emplace(_domain, "flow", diagonal, coupling, LinearSystem::Preconditioner::Multigrid);
-    system->solve(correction, 1e-9);
-    for (int cell = 0; cell < grid.owned; ++cell)
-    {
-      correction[cell] *= problem.is_free[cell];
-      problem.potential[cell] += correction[cell];
-    }
-    _domain.halo.extend(correction);
-    addFluxes(problem, correction);
-  }
-}
-
-void
-DarcyFlow::addFluxes(const Problem & problem, const std::vector<double> & potential)
-{
-  const auto & faces = _domain.grid.faces;
-  for (std::size_t f = 0; f < faces.size(); ++f)
-  {
-    const double beyond = faces[f].neighbour < 0 ? 0 : potential[faces[f].neighbour];
-    _field.face_flux[f] += problem.conductance[f] * (potential[faces[f].cell] - beyond);
-  }
-}
-
-double
-DarcyFlow::surplus(const Problem & problem, int cell) const
-{
-  double sum = problem.supply[cell];
-  for (const auto & link : _domain.links.of(cell))
-    sum -= link.sign * _field.face_flux[link.face];
-  return sum;
+  std::unique_ptr<FluxScheme> scheme;
+  if (TwoPointScheme::suits(_domain, problem))
+    scheme = std::make_unique<TwoPointScheme>(_domain, problem);
+  else
+    scheme = std::make_unique<MimeticScheme>(_domain, problem);
+  balanceFluxes(_domain, *scheme, _settings.path);
 }
 
 double

@@ -2,6 +2,7 @@
 
 #include "parallel/Collective.h"
 #include "parallel/Petsc.h"
+#include "parallel/Reduce.h"
 
 #include <petscksp.h>
 
@@ -51,9 +52,32 @@ assemble(Domain & domain,
     const auto length = static_cast<PetscInt>(columns.size());
     petscCheck(MatSetValues(matrix, 1, &row, length, columns.data(), entries.data(), ADD_VALUES));
   }
-  petscCheck(MatAssemblyBegin(matrix, MAT_FINAL_ASSEMBLY));
-  petscCheck(MatAssemblyEnd(matrix, MAT_FINAL_ASSEMBLY));
-  petscCheck(MatSetOption(matrix, MAT_SPD, PETSC_TRUE));
+}
+
+void
+assemble(MPI_Comm comm, const LinearSystem::Blocks & blocks, Mat matrix)
+{
+  const int owned = blocks.unknowns;
+  const double others = sumOver(comm, owned) - owned;
+  const std::vector<PetscInt> own(owned, std::min(blocks.longest_row, owned));
+  const std::vector<PetscInt> foreign(
+      owned, static_cast<PetscInt>(std::min<double>(blocks.longest_row, others)));
+  petscCheck(MatSetSizes(matrix, owned, owned, PETSC_DETERMINE, PETSC_DETERMINE));
+  petscCheck(MatSetType(matrix, MATAIJ));
+  petscCheck(MatXAIJSetPreallocation(matrix, 1, own.data(), foreign.data(), nullptr, nullptr));
+
+  LinearSystem::Block block;
+  std::vector<PetscInt> rows;
+  for (std::size_t index = 0; index < blocks.count; ++index)
+  {
+    block.unknowns.clear();
+    block.entries.clear();
+    blocks.fill(index, block);
+    rows.assign(block.unknowns.begin(), block.unknowns.end());
+    const auto size = static_cast<PetscInt>(rows.size());
+    petscCheck(MatSetValues(
+        matrix, size, rows.data(), size, rows.data(), block.entries.data(), ADD_VALUES));
+  }
 }
 
 /// Options that PETSc takes in no other way. They yield to the user's, and last for this scope.
@@ -86,6 +110,9 @@ private:
 
 struct LinearSystem::Implementation
 {
+  /// Once the matrix has its entries
+  void setUp(MPI_Comm comm, Preconditioner preconditioner, double tolerance);
+
   std::string name;
   int owned = 0;
   PetscOwned<Mat, MatDestroy> matrix;
@@ -97,7 +124,8 @@ LinearSystem::LinearSystem(Domain & domain,
                            const std::string & name,
                            const std::vector<double> & diagonal,
                            const std::vector<double> & coupling,
-                           Preconditioner preconditioner)
+                           Preconditioner preconditioner,
+                           double tolerance)
   : _implementation(std::make_unique<Implementation>())
 {
   auto & self = *_implementation;
@@ -105,12 +133,36 @@ LinearSystem::LinearSystem(Domain & domain,
   self.owned = domain.grid.owned;
   petscCheck(MatCreate(domain.comm, self.matrix.address()));
   assemble(domain, diagonal, coupling, self.matrix);
-  petscCheck(MatCreateVecs(self.matrix, self.values.address(), nullptr));
+  self.setUp(domain.comm, preconditioner, tolerance);
+}
 
-  petscCheck(KSPCreate(domain.comm, self.solver.address()));
-  petscCheck(KSPSetOptionsPrefix(self.solver, (name + "_").c_str()));
-  petscCheck(KSPSetOperators(self.solver, self.matrix, self.matrix));
-  petscCheck(KSPSetType(self.solver, KSPCG));
+LinearSystem::LinearSystem(MPI_Comm comm,
+                           const std::string & name,
+                           const Blocks & blocks,
+                           double tolerance)
+  : _implementation(std::make_unique<Implementation>())
+{
+  auto & self = *_implementation;
+  self.name = name;
+  self.owned = blocks.unknowns;
+  petscCheck(MatCreate(comm, self.matrix.address()));
+  assemble(comm, blocks, self.matrix);
+  self.setUp(comm, Preconditioner::Multigrid, tolerance);
+}
+
+void
+LinearSystem::Implementation::setUp(MPI_Comm comm, Preconditioner preconditioner, double tolerance)
+{
+  petscCheck(MatAssemblyBegin(matrix, MAT_FINAL_ASSEMBLY));
+  petscCheck(MatAssemblyEnd(matrix, MAT_FINAL_ASSEMBLY));
+  petscCheck(MatSetOption(matrix, MAT_SPD, PETSC_TRUE));
+  petscCheck(MatCreateVecs(matrix, values.address(), nullptr));
+
+  petscCheck(KSPCreate(comm, solver.address()));
+  petscCheck(KSPSetOptionsPrefix(solver, (name + "_").c_str()));
+  petscCheck(KSPSetOperators(solver, matrix, matrix));
+  petscCheck(KSPSetType(solver, KSPCG));
+  petscCheck(KSPSetTolerances(solver, tolerance, 1e-100, 1e100, 5000));
 
   DefaultOptions options;
   const std::string pc = "-" + name + "_pc_";
@@ -129,14 +181,14 @@ LinearSystem::LinearSystem(Domain & domain,
     options.set(pc + "type", PCGAMG);
 #endif
   }
-  petscCheck(KSPSetFromOptions(self.solver));
-  petscCheck(KSPSetUp(self.solver));
+  petscCheck(KSPSetFromOptions(solver));
+  petscCheck(KSPSetUp(solver));
 }
 
 LinearSystem::~LinearSystem() = default;
 
 void
-LinearSystem::solve(std::vector<double> & values, double relative_tolerance)
+LinearSystem::solve(std::vector<double> & values)
 {
   auto & self = *_implementation;
   PetscScalar * entries = nullptr;
@@ -144,7 +196,6 @@ LinearSystem::solve(std::vector<double> & values, double relative_tolerance)
   std::copy_n(values.begin(), self.owned, entries);
   petscCheck(VecRestoreArray(self.values, &entries));
 
-  petscCheck(KSPSetTolerances(self.solver, relative_tolerance, 1e-100, 1e100, 5000));
   petscCheck(KSPSolve(self.solver, self.values, self.values));
   KSPConvergedReason reason = KSP_CONVERGED_ITERATING;
   petscCheck(KSPGetConvergedReason(self.solver, &reason));

@@ -76,7 +76,8 @@ Dispersion::plan(const FlowField & flow, const std::vector<double> & water, doub
                   diagonal,
                   _implicit,
                   is_stiff ? LinearSystem::Preconditioner::Multigrid
-                           : LinearSystem::Preconditioner::Factorisation);
+                           : LinearSystem::Preconditioner::Factorisation,
+                  1e-13);
 }
 
 int
@@ -139,7 +140,7 @@ Dispersion::changeImplicitly(std::size_t component)
   const int owned = _domain.grid.owned;
   for (int cell = 0; cell < owned; ++cell)
     _column[cell] = _change.row(cell)[component] * _water[cell] / _substep;
-  _system->solve(_column, 1e-13);
+  _system->solve(_column);
 
   // Far from a front the solver leaves dust, which would make equal cells differ
   double largest = 0;

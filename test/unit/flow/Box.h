@@ -125,12 +125,18 @@ addWell(Settings & settings, const Point & point, std::vector<double> rate)
   return well;
 }
 
-/// A box with its flow at time 0
+/// A grid with its flow at time 0
 struct Aquifer
 {
   Aquifer(const Box & box, Settings chosen, MPI_Comm comm = MPI_COMM_WORLD)
+    : Aquifer(box.part(comm), std::move(chosen), comm)
+  {
+  }
+
+  template <typename Part, typename = std::enable_if_t<std::is_same_v<Part, Grid>>>
+  Aquifer(Part part, Settings chosen, MPI_Comm comm = MPI_COMM_WORLD)
     : settings(std::move(chosen)),
-      grid(box.part(comm)),
+      grid(std::move(part)),
       domain(comm, grid),
       zone(findZones(comm, grid, settings.zones)),
       medium(mediumOf(settings.zones, zone)),

@@ -2,6 +2,8 @@
 #include "model/Locate.h"
 #include "parallel/Reduce.h"
 
+#include <petscsys.h>
+
 #include <cmath>
 #include <random>
 
@@ -109,6 +111,50 @@ TEST(DarcyFlow, EveryCellBalancesToRoundingAtHighContrast)
     }
     EXPECT_LE(std::abs(net), 1e-12 * through);
   }
+}
+
+TEST(DarcyFlow, BodiesOfGravelWithinASealPassItsFlux)
+{
+  for (const double seal : {1e-19, 1e-22, 1e-25, 1e-30})
+    for (const int rows : {1, 5})
+    {
+      auto settings = darcy();
+      settings.zones = {zoneOf(0.25, seal, {"0"}), zoneOf(0.25, 1e-9, {"1"})};
+      addBoundary(settings, {"left"}, {2e5});
+      addBoundary(settings, {"right"}, {1e5});
+      const auto is_gravel = [](const Point & p)
+      { return (p[0] > 3 && p[0] < 4) || (p[0] > 8 && p[0] < 18) || (p[0] > 19 && p[0] < 23); };
+      const Aquifer aquifer({{250, rows, 1}, {0.1, 1. / rows, 1}, is_gravel}, settings);
+      const double exact = 1e5 / (viscosity * (10 / seal + 15 / 1e-9));
+      EXPECT_NEAR(outflow(aquifer, "right") / exact, 1, 1e-10) << seal;
+      EXPECT_NEAR(outflow(aquifer, "left") / exact, -1, 1e-10) << seal;
+    }
+}
+
+TEST(DarcyFlow, ObeysPetscsOptionsAndStillBalancesOrStops)
+{
+  auto settings = darcy();
+  addBoundary(settings, {"left"}, {1e5});
+  addBoundary(settings, {"right"}, {0});
+  const auto outcome = [&](const std::string & options, int cells)
+  {
+    PetscOptions own = nullptr;
+    EXPECT_EQ(PetscOptionsCreate(&own), 0);
+    EXPECT_EQ(PetscOptionsInsertString(own, ("-flow_pc_type jacobi " + options).c_str()), 0);
+    EXPECT_EQ(PetscOptionsPush(own), 0);
+    auto text = refusal(
+        [&]
+        {
+          const Aquifer aquifer({{cells, 1, 1}}, settings);
+          EXPECT_NEAR(outflow(aquifer, "right") * cells / 1e-4, 1, 1e-10);
+        });
+    EXPECT_EQ(PetscOptionsPop(), 0);
+    EXPECT_EQ(PetscOptionsDestroy(&own), 0);
+    return text;
+  };
+  EXPECT_HAS(outcome("-flow_ksp_max_it 20", 60), "DIVERGED_ITS");
+  EXPECT_HAS(outcome("-flow_ksp_max_it 20 -flow_ksp_rtol 0.1", 24), "nothing was refused");
+  EXPECT_HAS(outcome("-flow_ksp_type preonly", 2000), "The Darcy flow does not balance: cell");
 }
 
 TEST(DarcyFlow, WaterAtRestIsHydrostatic)
