@@ -27,8 +27,14 @@ public:
     for (const auto & [id, name] : entities(EX_ELEM_BLOCK, sizes.num_elem_blk))
       readBlock(id, name);
     _file.check(static_cast<std::int64_t>(_mesh.cells.size()) == sizes.num_elem ? 0 : -1);
+    std::vector<FileSideSet> sets;
     for (const auto & [id, name] : entities(EX_SIDE_SET, sizes.num_side_sets))
-      readSideSet(id, name);
+      sets.push_back(readSideSet(id, name));
+    const bool triangles_are_shells = sizes.num_dim == 3 && areTrianglesShells(sets, sizes.title);
+    for (auto & block : _blocks)
+      block.is_shell = block.is_shell || (block.shape == Shape::Triangle && triangles_are_shells);
+    for (const auto & set : sets)
+      addSideSet(set);
     readFields();
 
     std::vector<int> labels(_mesh.cells.size());
@@ -40,7 +46,15 @@ private:
   struct Block
   {
     int id, first, cells, attributes;
-    bool is_shell;
+    Shape shape;
+    bool is_shell; ///< its sides 1 and 2 are its two faces, and its edges follow
+  };
+
+  struct FileSideSet
+  {
+    int id;
+    std::string name;
+    std::vector<int> elements, sides; ///< from 1
   };
 
   std::vector<std::pair<int, std::string>> entities(ex_entity_type type, std::int64_t count) const
@@ -77,7 +91,8 @@ private:
                                                  {"tet", Shape::Tetrahedron},
                                                  {"hex", Shape::Hexahedron},
                                                  {"wed", Shape::Prism}};
-    const auto found = shapes.find(type.substr(0, 3));
+    const bool is_small_shell = type.rfind("she", 0) == 0 && nodes == 3;
+    const auto found = shapes.find(is_small_shell ? "tri" : type.substr(0, 3));
     constexpr int most_nodes = 64;
     if (found == shapes.end() || nodes < topologyOf(found->second).corners || nodes > most_nodes)
       throw Error("Block " + std::to_string(block) + " has elements of type '" + type + "' with " +
@@ -108,6 +123,7 @@ private:
                        static_cast<int>(_mesh.cells.size()),
                        cells,
                        static_cast<int>(block.num_attribute),
+                       shape,
                        type.find("shell") != std::string::npos});
 
     std::vector<int> connections(static_cast<std::size_t>(cells) * nodes);
@@ -127,36 +143,67 @@ private:
     }
   }
 
-  /// The side's place in its Topology, or -1
-  int sideOf(int element, int side) const
-  {
-    for (const auto & block : _blocks)
-      if (element > block.first && element <= block.first + block.cells)
-      {
-        // A shell's first two sides are its faces
-        const int first = block.is_shell ? 3 : 1;
-        return side >= first && side - first < _mesh.sidesOf(element - 1) ? side - first : -1;
-      }
-    return -1;
-  }
-
-  void readSideSet(int id, const std::string & name)
+  FileSideSet readSideSet(int id, const std::string & name) const
   {
     int count = 0, factors = 0;
     _file.check(ex_get_set_param(_file.id(), EX_SIDE_SET, id, &count, &factors));
-    std::vector<int> elements(count), sides(count);
+    FileSideSet set{id, name, std::vector<int>(count), std::vector<int>(count)};
     if (count > 0)
-      _file.check(ex_get_set(_file.id(), EX_SIDE_SET, id, elements.data(), sides.data()));
-    auto & set = _mesh.side_sets[id];
-    set.name = name;
-    for (int i = 0; i < count; ++i)
+      _file.check(ex_get_set(_file.id(), EX_SIDE_SET, id, set.elements.data(), set.sides.data()));
+    return set;
+  }
+
+  /// Null for an element that the file does not have
+  const Block * blockOf(int element) const
+  {
+    const auto found = std::partition_point(_blocks.begin(),
+                                            _blocks.end(),
+                                            [&](const Block & block)
+                                            { return block.first + block.cells < element; });
+    return element < 1 || found == _blocks.end() ? nullptr : &*found;
+  }
+
+  /**
+   * By the standard, and in Cubit's files, a triangle with three coordinates is a shell. libMesh
+   * and earlier releases number its edges from 1 all the same. The sides in use tell which it is,
+   * or else the title: libMesh's is the file's name.
+   */
+  bool areTrianglesShells(const std::vector<FileSideSet> & sets, const std::string & title) const
+  {
+    int lowest = 3, highest = 3;
+    for (const auto & set : sets)
+      for (std::size_t i = 0; i < set.sides.size(); ++i)
+        if (const Block * block = blockOf(set.elements[i]);
+            block && block->shape == Shape::Triangle && !block->is_shell)
+        {
+          lowest = std::min(lowest, set.sides[i]);
+          highest = std::max(highest, set.sides[i]);
+        }
+    if (highest > 3 || lowerCase(title).rfind("cubit", 0) == 0)
+      return true;
+    return lowest == 3 && title != "POET" && !hasExodusExtension(title);
+  }
+
+  /// Leaves out a set of shells' faces, which can be no boundary
+  void addSideSet(const FileSideSet & set)
+  {
+    std::vector<Mesh::Side> sides;
+    for (std::size_t i = 0; i < set.sides.size(); ++i)
     {
-      const int side = sideOf(elements[i], sides[i]);
-      if (side < 0)
-        throw Error("Side set " + std::to_string(id) + " names side " + std::to_string(sides[i]) +
-                    " of element " + std::to_string(elements[i]) + ", which is no side of a cell.");
-      set.sides.push_back({elements[i] - 1, side});
+      const Block * block = blockOf(set.elements[i]);
+      const int first = block && block->is_shell ? 3 : 1, side = set.sides[i];
+      if (!block || side < 1 || side - first >= _mesh.sidesOf(set.elements[i] - 1))
+        throw Error("Side set " + std::to_string(set.id) + " names side " + std::to_string(side) +
+                    " of element " + std::to_string(set.elements[i]) +
+                    ", which is no side of a cell.");
+      if (side >= first)
+        sides.push_back({set.elements[i] - 1, side - first});
     }
+    if (sides.size() == set.sides.size())
+      _mesh.side_sets[set.id] = {set.name, sides};
+    else if (!sides.empty())
+      throw Error("Side set " + std::to_string(set.id) +
+                  " has both faces and edges of shells. A boundary can have edges only.");
   }
 
   double * field(const std::string & name, const Block & block)

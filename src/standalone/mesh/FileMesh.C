@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <cmath>
 #include <cstring>
+#include <set>
 #include <unistd.h>
 
 namespace poet
@@ -22,12 +23,10 @@ readByExtension(const std::string & file)
 {
   if (access(file.c_str(), R_OK) != 0)
     throw Error("It cannot be read: " + std::string(std::strerror(errno)) + ".");
-  const auto extension = lowerCase(extensionOf(file));
-  if (extension == ".msh")
+  if (lowerCase(extensionOf(file)) == ".msh")
     return readGmsh(file);
-  for (const char * known : {".e", ".exo", ".exd", ".ex2", ".g", ".gen"})
-    if (extension == known)
-      return readExodus(file);
+  if (hasExodusExtension(file))
+    return readExodus(file);
   throw Error("Meshes other than Exodus II (.e, .exo) and Gmsh (.msh) need the MOOSE build.");
 }
 
@@ -102,6 +101,13 @@ private:
   std::string _file;
 };
 } // namespace
+
+bool
+hasExodusExtension(const std::string & file)
+{
+  const std::set<std::string> known{".e", ".exo", ".exd", ".ex2", ".g", ".gen"};
+  return known.count(lowerCase(extensionOf(file))) > 0;
+}
 
 std::unique_ptr<Generator>
 makeFileMesh()

@@ -1,120 +1,56 @@
 #include "model/Error.h"
 #include "model/Text.h"
-#include "standalone/hit/Values.h"
 #include "standalone/mesh/Distribution.h"
+#include "standalone/mesh/GmshStream.h"
 #include "standalone/mesh/Readers.h"
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <unordered_map>
 
 namespace poet
 {
 namespace
 {
-/// A text file, a line and then a word at a time
-class Lines
+struct ElementType
 {
-public:
-  explicit Lines(const std::string & file) : _in(file) {}
-
-  /// Moves to the next line that is not blank; false at the end
-  bool advance()
-  {
-    for (_words.clear(); _words.empty() && std::getline(_in, _text); _at = 0)
-    {
-      if (++_number == 1 && _text.rfind("\xEF\xBB\xBF", 0) == 0)
-        _text.erase(0, 3);
-      _words = hit::words(_text);
-    }
-    return !_words.empty();
-  }
-
-  Lines & next()
-  {
-    if (!advance())
-      throw fault("The file ends in the middle of a section.");
-    return *this;
-  }
-
-  const std::string & word()
-  {
-    if (_at == _words.size())
-      throw fault("The line is too short.");
-    return _words[_at++];
-  }
-
-  double real()
-  {
-    const auto & text = word();
-    try
-    {
-      return hit::toNumber(text);
-    }
-    catch (const Error & error)
-    {
-      throw fault(error.what());
-    }
-  }
-
-  int integer()
-  {
-    const double value = real();
-    if (value != std::floor(value) || std::abs(value) >= std::numeric_limits<int>::max())
-      throw fault(numberText(value) + " is not a whole number of 32 bits.");
-    return static_cast<int>(value);
-  }
-
-  void skip(int words)
-  {
-    for (; words > 0; --words)
-      word();
-  }
-
-  std::string quoted() const
-  {
-    const auto first = _text.find('"'), last = _text.rfind('"');
-    if (first == last)
-      throw fault("A name in double quotes is missing.");
-    return _text.substr(first + 1, last - first - 1);
-  }
-
-  Error fault(const std::string & message) const
-  {
-    return Error("line " + std::to_string(_number) + ": " + message);
-  }
-
-private:
-  std::ifstream _in;
-  std::string _text;
-  std::vector<std::string> _words;
-  std::size_t _at = 0;
-  long _number = 0;
+  Shape shape;
+  int nodes;
 };
 
-/// Reads the text formats 2.2 and 4.1. Physical groups become blocks and side sets.
+/// By Gmsh's numbers, up to the fourth order
+const std::map<int, ElementType> &
+elementTypes()
+{
+  static const auto types = []
+  {
+    const std::map<Shape, std::map<int, int>> nodes_of_types = {
+        {Shape::Segment, {{1, 2}, {8, 3}, {26, 4}, {27, 5}}},
+        {Shape::Triangle, {{2, 3}, {9, 6}, {20, 9}, {21, 10}, {22, 12}, {23, 15}}},
+        {Shape::Quadrilateral, {{3, 4}, {10, 9}, {16, 8}, {36, 16}, {37, 25}, {39, 12}, {40, 16}}},
+        {Shape::Tetrahedron, {{4, 4}, {11, 10}, {29, 20}, {30, 35}, {32, 22}, {137, 16}}},
+        {Shape::Hexahedron, {{5, 8}, {12, 27}, {17, 20}, {92, 64}, {93, 125}, {99, 32}, {100, 44}}},
+        {Shape::Prism, {{6, 6}, {13, 18}, {18, 15}, {90, 40}, {91, 75}, {111, 24}, {112, 33}}}};
+    std::map<int, ElementType> all;
+    for (const auto & [shape, nodes_of] : nodes_of_types)
+      for (const auto & [type, nodes] : nodes_of)
+        all[type] = {shape, nodes};
+    return all;
+  }();
+  return types;
+}
+
+/// Reads the formats 1, 2 and 4, as text or binary. Physical groups become blocks and side sets.
 class GmshReader
 {
 public:
-  explicit GmshReader(const std::string & file) : _lines(file) {}
+  explicit GmshReader(const std::string & file) : _in(file) {}
 
   LoadedMesh read()
   {
     readFormat();
-    while (_lines.advance())
-      if (const std::string section = _lines.word(); section == "$PhysicalNames")
-        readNames();
-      else if (section == "$Entities")
-        readEntities();
-      else if (section == "$Nodes")
-        readNodes();
-      else if (section == "$Elements")
-        readElements();
-      else if (section == "$ElementData")
-        readData();
-      else if (section == "$PartitionedEntities")
-        throw _lines.fault("The mesh is partitioned. Save it whole: POET partitions it.");
+    while (_in.advance())
+      readSection(std::string(_in.word()));
 
     for (int dimension = 1; dimension <= 3; ++dimension)
       if (!_elements[dimension].empty())
@@ -138,128 +74,199 @@ private:
 
   void readFormat()
   {
-    if (!_lines.advance() || _lines.word() != "$MeshFormat")
+    const std::string first = _in.advance() ? _in.word() : "";
+    if (first == "$NOD")
+      return readOldNodes(false);
+    if (first != "$MeshFormat")
       throw Error("It is not a Gmsh mesh: it does not start with $MeshFormat.");
-    const double version = _lines.next().real();
-    _old = version >= 2 && version < 3;
-    if ((!_old && version != 4.1) || _lines.integer() != 0)
-      throw _lines.fault("Save the mesh as text, in format 4.1 or 2.2 (gmsh -format msh41).");
+    _version = _in.line().real();
+    if (std::floor(_version) != 2 && _version != 4 && _version != 4.1)
+      throw _in.fault("Gmsh's format " + numberText(_version) +
+                      " cannot be read. Save the mesh in format 4.1 (gmsh -format msh41).");
+    if (_in.integer() != 0)
+      _in.beginBinary(_in.integer());
+  }
+
+  void readSection(const std::string & section)
+  {
+    if (section == "$PhysicalNames")
+      readNames();
+    else if (section == "$Entities" && _version >= 4)
+      readEntities();
+    else if (section == "$Nodes" || section == "$ParametricNodes")
+      _version < 4 ? readOldNodes(section != "$Nodes") : readNodes();
+    else if (section == "$Elements" || section == "$ELM")
+      _version < 4 ? readOldElements() : readElements();
+    else if (section == "$ElementData")
+      readData();
+    else if (section == "$PartitionedEntities")
+      throw _in.fault("The mesh is partitioned. Save it whole: POET partitions it.");
+    else if (section.rfind("$End", 0) != 0)
+      _in.skipSection();
   }
 
   void readNames()
   {
-    for (int left = _lines.next().integer(); left > 0; --left)
+    for (int left = _in.line().integer(); left > 0; --left)
     {
-      const Key group{_lines.next().integer(), _lines.integer()};
-      _names[group] = _lines.quoted();
+      const Key group{_in.line().integer(), _in.integer()};
+      _names[group] = _in.quoted();
     }
   }
 
   void readEntities()
   {
-    const std::array counts{
-        _lines.next().integer(), _lines.integer(), _lines.integer(), _lines.integer()};
+    const std::array counts{_in.record().size(), _in.size(), _in.size(), _in.size()};
     for (int dimension = 0; dimension <= 3; ++dimension)
       for (int left = counts[dimension]; left > 0; --left)
       {
-        auto & groups = _groups[{dimension, _lines.next().integer()}];
-        _lines.skip(dimension == 0 ? 3 : 6);
-        for (int tags = _lines.integer(); tags > 0; --tags)
-          groups.push_back(std::abs(_lines.integer()));
+        auto & groups = _groups[{dimension, _in.record().integer()}];
+        _in.skipReals(dimension == 0 && _version > 4 ? 3 : 6);
+        for (int tags = _in.size(); tags > 0; --tags)
+          groups.push_back(std::abs(_in.integer()));
+        if (dimension > 0 && _in.isBinary())
+          _in.skipLast(_in.size(), &GmshStream::integer);
       }
+  }
+
+  /// How the numbers of nodes and elements are read
+  auto tagReader() const { return _version > 4 ? &GmshStream::size : &GmshStream::integer; }
+  int readTag() { return (_in.*tagReader())(); }
+
+  void readNodeTag()
+  {
+    if (!_vertex_of.emplace(readTag(), _vertex_of.size()).second)
+      throw _in.fault("This node's number is already taken.");
+  }
+
+  void readPoint() { _file.mesh.vertices.push_back({_in.real(), _in.real(), _in.real()}); }
+
+  void readOldNodes(bool are_parametric)
+  {
+    for (int left = _in.line().integer(); left > 0; --left)
+    {
+      _in.record();
+      readNodeTag();
+      readPoint();
+      if (are_parametric)
+      {
+        const Key entity{_in.integer(), _in.integer()};
+        _in.skipReals(entity.first % 3);
+      }
+    }
+  }
+
+  /// The numbers of blocks and of their items, with which a section of format 4 starts
+  std::pair<int, int> readCounts()
+  {
+    const std::pair counts{_in.record().size(), _in.size()};
+    _in.skipLast(_version > 4 ? 2 : 0, &GmshStream::size);
+    return counts;
+  }
+
+  Key readEntity()
+  {
+    const Key pair{_in.record().integer(), _in.integer()};
+    return _version > 4 ? pair : Key{pair.second, pair.first};
   }
 
   void readNodes()
   {
-    auto & vertices = _file.mesh.vertices;
-    const auto readTag = [&]
+    for (int blocks = readCounts().first; blocks > 0; --blocks)
     {
-      if (!_vertex_of.emplace(_lines.next().integer(), _vertex_of.size()).second)
-        throw _lines.fault("This node's number is already taken.");
-    };
-    const auto readPoint = [&] {
-      vertices.push_back({_lines.real(), _lines.real(), _lines.real()});
-    };
-    for (int left = _lines.next().integer(); left > 0; --left)
-      if (_old)
-        readTag(), readPoint();
-      else
+      const int dimension = readEntity().first, parameters = _in.integer() != 0 ? dimension : 0;
+      const int count = _in.size();
+      for (int i = 0; i < count && _version > 4; ++i)
       {
-        _lines.next().skip(3);
-        for (int count = _lines.integer(); count > 0; --count)
-          readTag();
-        while (vertices.size() < _vertex_of.size())
-          _lines.next(), readPoint();
+        _in.record();
+        readNodeTag();
       }
+      for (int i = 0; i < count; ++i)
+      {
+        _in.record();
+        if (_version == 4)
+          readNodeTag();
+        readPoint();
+        _in.skipReals(_in.isBinary() ? parameters : 0);
+      }
+    }
+  }
+
+  void readOldElements()
+  {
+    int left = _in.line().integer();
+    requireMemory(left);
+    // A binary file gives the type and the number of tags once for a run of elements
+    for (int type = 0, tags = 0, in_run = 0; left > 0; --left, --in_run)
+    {
+      _in.record();
+      while (_in.isBinary() && in_run <= 0)
+      {
+        type = _in.integer();
+        in_run = _in.integer();
+        tags = _in.integer();
+      }
+      Element element;
+      element.tag = _in.integer();
+      if (!_in.isBinary())
+      {
+        type = _in.integer();
+        tags = _version < 2 ? 3 : _in.integer();
+      }
+      for (int i = 0; i < tags; ++i)
+        if (const int tag = _in.integer(); i == 0 && tag != 0)
+          element.groups = {tag};
+        else if (i == 1)
+          element.entity = tag;
+      addElement(element, type);
+    }
   }
 
   void readElements()
   {
-    int left = _lines.next().integer();
-    requireMemory(_old ? left : _lines.integer());
-    for (; left > 0; --left)
+    auto [blocks, total] = readCounts();
+    requireMemory(total);
+    for (; blocks > 0; --blocks)
     {
+      const Key entity = readEntity();
       Element element;
-      if (_old)
-      {
-        element.tag = _lines.next().integer();
-        const int type = _lines.integer(), tags = _lines.integer();
-        if (const int group = tags > 0 ? _lines.integer() : 0)
-          element.groups = {group};
-        element.entity = tags > 1 ? _lines.integer() : 0;
-        _lines.skip(std::max(tags, 2) - 2);
-        addElement(element, type);
-        continue;
-      }
-      const Key entity{_lines.next().integer(), _lines.integer()};
       element.entity = entity.second;
       element.groups = _groups[entity];
-      const int type = _lines.integer();
-      for (int count = _lines.integer(); count > 0; --count)
+      const int type = _in.integer();
+      for (int count = _in.size(); count > 0; --count)
       {
-        element.tag = _lines.next().integer();
+        _in.record();
+        element.tag = readTag();
         addElement(element, type);
       }
     }
   }
 
-  /// Reads the corners from the rest of the line
+  /// Reads its nodes from the rest of the record, and keeps the corners
   void addElement(Element element, int type)
   {
     constexpr int point = 15;
-    static const std::map<int, Shape> shapes = {{1, Shape::Segment},
-                                                {2, Shape::Triangle},
-                                                {3, Shape::Quadrilateral},
-                                                {4, Shape::Tetrahedron},
-                                                {5, Shape::Hexahedron},
-                                                {6, Shape::Prism},
-                                                {8, Shape::Segment},
-                                                {9, Shape::Triangle},
-                                                {10, Shape::Quadrilateral},
-                                                {11, Shape::Tetrahedron},
-                                                {12, Shape::Hexahedron},
-                                                {13, Shape::Prism},
-                                                {16, Shape::Quadrilateral},
-                                                {17, Shape::Hexahedron},
-                                                {18, Shape::Prism}};
-    int dimension = 0, corners = 1;
+    int dimension = 0, corners = 1, nodes = 1;
     if (type != point)
     {
-      if (!shapes.count(type))
-        throw _lines.fault("Element " + std::to_string(element.tag) + " is of Gmsh's type " +
-                           std::to_string(type) + ". " + supported_shapes);
-      element.shape = shapes.at(type);
+      const auto found = elementTypes().find(type);
+      if (found == elementTypes().end())
+        throw _in.fault("Element " + std::to_string(element.tag) + " is of Gmsh's type " +
+                        std::to_string(type) + ". " + supported_shapes);
+      element.shape = found->second.shape;
+      nodes = found->second.nodes;
       dimension = topologyOf(element.shape).dimension;
       corners = topologyOf(element.shape).corners;
     }
-    for (; corners > 0; --corners)
+    for (int corner = 0; corner < corners; ++corner)
     {
-      const int node = _lines.integer();
+      const int node = readTag();
       if (!_vertex_of.count(node))
-        throw _lines.fault("Element " + std::to_string(element.tag) + " names node " +
-                           std::to_string(node) + ", which the file does not have.");
+        throw _in.fault("Element " + std::to_string(element.tag) + " names node " +
+                        std::to_string(node) + ", which the file does not have.");
       element.vertices.push_back(_vertex_of[node]);
     }
+    _in.skipLast(nodes - corners, tagReader());
     _elements[dimension].push_back(std::move(element));
   }
 
@@ -267,20 +274,20 @@ private:
   void readData()
   {
     std::string name;
-    for (int i = 0, count = _lines.next().integer(); i < count; ++i)
-      if (_lines.next(); i == 0)
-        name = _lines.quoted();
-    for (int left = _lines.next().integer(); left > 0; --left)
-      _lines.next();
+    for (int i = 0, count = _in.line().integer(); i < count; ++i)
+      if (_in.line(); i == 0)
+        name = _in.quoted();
+    for (int left = _in.line().integer(); left > 0; --left)
+      _in.line();
     std::vector<int> tags;
-    for (int left = _lines.next().integer(); left > 0; --left)
-      tags.push_back(_lines.next().integer());
+    for (int left = _in.line().integer(); left > 0; --left)
+      tags.push_back(_in.line().integer());
     if (tags.size() < 3 || tags[1] != 1)
-      return;
+      return _in.skipSection();
     for (int left = tags[2]; left > 0; --left)
     {
-      const int element = _lines.next().integer();
-      _data[name][element] = _lines.real();
+      const int element = _in.record().integer();
+      _data[name][element] = _in.real();
     }
   }
 
@@ -329,8 +336,8 @@ private:
                   "that are in a physical group themselves.");
   }
 
-  Lines _lines;
-  bool _old = false;
+  GmshStream _in;
+  double _version = 1;
   LoadedMesh _file;
   std::map<Key, std::string> _names;
   std::map<Key, std::vector<int>> _groups;

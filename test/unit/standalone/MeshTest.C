@@ -164,6 +164,9 @@ TEST_F(MeshTest, ReadsAndWritesTrianglesAndQuadrilaterals)
 {
   for (const Grid & grid : {gridOf(sample("plate.msh")),
                             gridOf(sample("plate_22.msh")),
+                            gridOf(sample("plate_22_binary.msh")),
+                            gridOf(sample("plate_40.msh")),
+                            gridOf(sample("plate_41_binary.msh")),
                             rewritten(sample("plate.msh"))})
   {
     expectSound(grid, 6);
@@ -171,6 +174,25 @@ TEST_F(MeshTest, ReadsAndWritesTrianglesAndQuadrilaterals)
     EXPECT_NEAR(volume(grid, 2), 1, 1e-11);
     EXPECT_NEAR(projection(grid, "inlet", 0), -1, 1e-12);
     EXPECT_NEAR(projection(grid, "outlet", 0), 1, 1e-12);
+  }
+}
+
+TEST_F(MeshTest, ReadsGmshsFirstFormatWhichHasNoNames)
+{
+  const Grid grid = gridOf(sample("plate_1.msh"));
+  expectSound(grid, 6);
+  EXPECT_NEAR(volume(grid, 2), 1, 1e-11);
+  EXPECT_NEAR(projection(grid, "11", 0), -1, 1e-12);
+}
+
+TEST_F(MeshTest, ReadsTheFieldsOfBinaryFiles)
+{
+  for (const char * name : {"plate_22_binary.msh", "plate_41_binary.msh"})
+  {
+    const Grid grid = gridOf(sample(name));
+    EXPECT_EQ(grid.fields.size(), 1U);
+    for (int cell = 0; cell < grid.owned; ++cell)
+      EXPECT_NEAR(grid.fields.at("x")[cell], grid.cells[cell].centroid[0], 1e-9);
   }
 }
 
@@ -241,7 +263,8 @@ TEST_F(MeshTest, RefusesBadFiles)
   const std::string first = "7 2 2 1 1 1 2 3";
   const std::map<std::string, std::string> refusals = {
       {"solid", "does not start with $MeshFormat"},
-      {"$MeshFormat\n4.1 1 8\n", "line 2: Save the mesh as text"},
+      {"$MeshFormat\n3 0 8\n", "line 2: Gmsh's format 3 cannot be read"},
+      {"$MeshFormat\n4.1 1 8\n$EndMeshFormat", "binary, but is damaged"},
       {"$MeshFormat\n4.1 0 8\n$PartitionedEntities", "Save it whole"},
       {"$MeshFormat\n2.2 0 8\n$Nodes\n2\n1 0 0 0\n", "ends in the middle"},
       {"$MeshFormat\n2.2 0 8\n$Nodes\n2\n1 0 0 0\n1 0 0 0", "line 6: This node's number"},
@@ -268,11 +291,14 @@ TEST_F(MeshTest, RefusesBadFiles)
 
 TEST_F(MeshTest, ReadsOrRefusesDamagedFiles)
 {
-  const std::string sound = contentOf("test/tests/mesh/plate.msh");
+  const std::array files{contentOf("test/tests/mesh/plate.msh"),
+                         contentOf("test/tests/mesh/plate_22_binary.msh"),
+                         contentOf("test/tests/mesh/plate_41_binary.msh")};
   const char * const rounds = std::getenv("POET_FUZZ_ROUNDS");
   std::mt19937 random(1);
   for (int round = rounds ? std::atoi(rounds) / 30 : 100; round > 0; --round)
   {
+    const std::string & sound = files[round % files.size()];
     std::string text = sound;
     const auto at = random() % text.size(), cut = random() % 3, source = random() % sound.size();
     text.replace(at, cut, sound.substr(source, random() % 4));
