@@ -2,8 +2,8 @@
 
 #include "model/Error.h"
 #include "model/Grid.h"
-#include "output/FileOrder.h"
 #include "output/Series.h"
+#include "storage/FileOrder.h"
 
 #include <mpi.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/Grid.h"
-#include "output/FileOrder.h"
+#include "storage/FileOrder.h"
 
 #include <mpi.h>
 

@@ -2,8 +2,8 @@
 
 #include "flow/Flow.h"
 #include "model/Error.h"
-#include "output/Hdf5.h"
 #include "site/CellOrder.h"
+#include "storage/Hdf5.h"
 
 #include <optional>
 

@@ -3,10 +3,13 @@
 #include "flow/Flow.h"
 
 #include <cstddef>
+#include <functional>
 #include <vector>
 
 namespace poet
 {
+struct Substeps;
+
 /// What transport must know of a component
 struct Solute
 {
@@ -56,6 +59,8 @@ struct Movement
   const std::vector<double> &water_before, &water_after;
   /// False if all of the above are as at the last call. The same on every rank.
   bool differs;
+  /// If set, hears of newly chosen substeps before they are taken
+  std::function<void(const Substeps &)> announce = {};
 };
 
 /**

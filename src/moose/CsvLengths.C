@@ -1,8 +1,8 @@
 #include "moose/CsvLengths.h"
 
 #include "model/Error.h"
-#include "output/Files.h"
 #include "parallel/Collective.h"
+#include "storage/Files.h"
 
 #include "CSV.h"
 #include "MooseApp.h"

@@ -1,6 +1,6 @@
 #include "moose/Seals.h"
 
-#include "output/Files.h"
+#include "storage/Files.h"
 
 #include <algorithm>
 #include <cctype>

@@ -2,8 +2,8 @@
 
 #include "model/Locate.h"
 #include "model/Text.h"
-#include "output/CheckedArrays.h"
 #include "parallel/Collective.h"
+#include "storage/CheckedArrays.h"
 
 #include <algorithm>
 #include <cmath>

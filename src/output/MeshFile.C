@@ -1,6 +1,6 @@
 #include "output/MeshFile.h"
 
-#include "output/Hdf5.h"
+#include "storage/Hdf5.h"
 
 #include <algorithm>
 #include <array>

@@ -1,9 +1,9 @@
 #include "output/Recovery.h"
 
 #include "model/Text.h"
-#include "output/Files.h"
 #include "output/RunFiles.h"
 #include "parallel/Collective.h"
+#include "storage/Files.h"
 
 #include <charconv>
 

@@ -1,6 +1,6 @@
 #include "output/RunFiles.h"
 
-#include "output/Files.h"
+#include "storage/Files.h"
 
 #include <algorithm>
 #include <charconv>

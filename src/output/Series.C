@@ -2,8 +2,8 @@
 
 #include "model/Text.h"
 #include "output/Escaping.h"
-#include "output/Files.h"
 #include "output/Snapshot.h"
+#include "storage/Files.h"
 
 #include <algorithm>
 #include <limits>

@@ -2,8 +2,8 @@
 
 #include "model/Text.h"
 #include "output/Escaping.h"
-#include "output/Files.h"
-#include "output/Hdf5.h"
+#include "storage/Files.h"
+#include "storage/Hdf5.h"
 
 #include <map>
 #include <sstream>

@@ -2,8 +2,8 @@
 
 #include "model/Error.h"
 #include "output/Drain.h"
-#include "output/Files.h"
 #include "parallel/Collective.h"
+#include "storage/Files.h"
 
 #include <xxhash.h>
 

@@ -1,6 +1,5 @@
 #include "simulation/Recorder.h"
 
-#include "output/Files.h"
 #include "output/Recovery.h"
 #include "output/Snapshot.h"
 #include "output/Store.h"
@@ -10,6 +9,7 @@
 #include "simulation/Selection.h"
 #include "simulation/Simulation.h"
 #include "simulation/StopRequest.h"
+#include "storage/Files.h"
 
 #include <sys/resource.h>
 

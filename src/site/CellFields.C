@@ -3,11 +3,11 @@
 #include "model/Error.h"
 #include "model/Locate.h"
 #include "model/Text.h"
-#include "output/Files.h"
-#include "output/Hdf5.h"
 #include "parallel/Collective.h"
 #include "site/CellOrder.h"
 #include "site/CsvColumn.h"
+#include "storage/Files.h"
+#include "storage/Hdf5.h"
 
 #include <algorithm>
 #include <cmath>

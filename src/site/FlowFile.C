@@ -3,8 +3,8 @@
 #include "model/Geometry.h"
 #include "model/Locate.h"
 #include "model/Text.h"
-#include "output/Files.h"
 #include "parallel/Collective.h"
+#include "storage/Files.h"
 
 #include <algorithm>
 #include <set>

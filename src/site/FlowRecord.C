@@ -1,10 +1,10 @@
 #include "site/FlowRecord.h"
 
 #include "model/Locate.h"
-#include "output/Files.h"
 #include "parallel/Collective.h"
 #include "parallel/Reduce.h"
 #include "site/FlowFile.h"
+#include "storage/Files.h"
 
 #include <algorithm>
 #include <numeric>

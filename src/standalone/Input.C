@@ -1,12 +1,12 @@
 #include "standalone/Input.h"
 
 #include "model/Text.h"
-#include "output/Files.h"
 #include "parallel/Collective.h"
 #include "standalone/Paths.h"
 #include "standalone/hit/Expand.h"
 #include "standalone/hit/Parser.h"
 #include "standalone/hit/Values.h"
+#include "storage/Files.h"
 
 #include <algorithm>
 #include <cerrno>

@@ -47,6 +47,8 @@ Advection::plan(const Movement & movement, Concentrations & now)
 {
   const auto & grid = _domain.grid;
   _substeps.emplace(_domain, _settings, movement);
+  if (movement.announce)
+    movement.announce(*_substeps);
   _water_changes = movement.water_before != movement.water_after;
   _inlets.clear();
   _scratch_rows = 0;

@@ -27,6 +27,8 @@ public:
 
   const StateLayout & layout() const;
   const DatabaseFile & database() const;
+  /// The database, the PHREEQC file and all that they include
+  const std::vector<std::string> & files() const;
 
   /// A zone's cell before its first reaction
   const std::vector<double> & initialState(int zone) const;

@@ -18,11 +18,16 @@ using PhreeqcText = std::vector<PhreeqcLine>;
  * Reads a PHREEQC file with all that it includes, however it was saved. Checking the syntax is left
  * to PHREEQC.
  * @param parameter  the input parameter that named the file, for Error
+ * @param files  if given, gains the name of each file that was read
  */
-PhreeqcText readPhreeqcFile(const std::string & file, const std::string & parameter);
+PhreeqcText readPhreeqcFile(const std::string & file,
+                            const std::string & parameter,
+                            std::vector<std::string> * files = nullptr);
 
 /// Reads a database, given as a path or as the name of one that comes with PhreeqcRM
-PhreeqcText readDatabase(const std::string & name, const std::string & parameter);
+PhreeqcText readDatabase(const std::string & name,
+                         const std::string & parameter,
+                         std::vector<std::string> * files = nullptr);
 
 /// Takes out the blocks that only the desktop program can use, and returns a note on each kind
 std::vector<std::string> removeDesktopBlocks(PhreeqcText & text, const std::string & database);

@@ -2,10 +2,10 @@
 
 #include "model/Error.h"
 #include "model/Text.h"
-#include "output/Files.h"
-#include "output/Hdf5.h"
 #include "parallel/Collective.h"
 #include "reactor/cache/Record.h"
+#include "storage/Files.h"
+#include "storage/Hdf5.h"
 
 #include <algorithm>
 #include <cmath>

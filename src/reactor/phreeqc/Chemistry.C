@@ -57,6 +57,7 @@ struct Chemistry::Implementation
   Worker worker;
   std::string database_name;
   DatabaseFile database_file;
+  std::vector<std::string> files;
   PhreeqcText input;
   std::map<std::string, std::string> callable, fingerprint;
   StateLayout layout;
@@ -73,9 +74,9 @@ Chemistry::Implementation::Implementation(const ReactorSettings & settings)
   : database_name(settings.chemistry.database)
 {
   const std::string & path = settings.chemistry.path;
-  const PhreeqcText database = readDatabase(database_name, path + "/database");
+  const PhreeqcText database = readDatabase(database_name, path + "/database", &files);
   database_file = identifyDatabase(database_name);
-  input = readPhreeqcFile(settings.chemistry.input, path + "/input");
+  input = readPhreeqcFile(settings.chemistry.input, path + "/input", &files);
   for (const auto & note : removeDesktopBlocks(input, database_name))
     worker.warn(note);
   worker.loadDatabase(database, path + "/database");
@@ -394,6 +395,12 @@ std::map<std::string, long>
 Chemistry::takeWarnings()
 {
   return _implementation->worker.takeWarnings();
+}
+
+const std::vector<std::string> &
+Chemistry::files() const
+{
+  return _implementation->files;
 }
 
 const DatabaseFile &

@@ -129,6 +129,7 @@ public:
     std::istringstream lines(plainText(content(file)));
     _open.push_back(file);
     const auto target = _open_targets.insert(fs::canonical(file)).first;
+    files.push_back(file);
     std::string line, pending;
     for (int number = 1; std::getline(lines, line) || !pending.empty(); ++number, line.clear())
     {
@@ -150,6 +151,7 @@ public:
   }
 
   PhreeqcText text;
+  std::vector<std::string> files;
 
 private:
   std::string content(const fs::path & file)
@@ -220,15 +222,21 @@ private:
 } // namespace
 
 PhreeqcText
-readPhreeqcFile(const std::string & file, const std::string & parameter)
+readPhreeqcFile(const std::string & file,
+                const std::string & parameter,
+                std::vector<std::string> * files)
 {
   Reader reader(parameter);
   reader.read(file);
+  if (files)
+    files->insert(files->end(), reader.files.begin(), reader.files.end());
   return std::move(reader.text);
 }
 
 PhreeqcText
-readDatabase(const std::string & name, const std::string & parameter)
+readDatabase(const std::string & name,
+             const std::string & parameter,
+             std::vector<std::string> * files)
 {
   const std::string file = isFile(name) ? name : bundledDatabase(name);
   if (file.empty())
@@ -241,8 +249,8 @@ readDatabase(const std::string & name, const std::string & parameter)
                                                  {"Concrete_PZ.dat", "pitzer.dat"}};
   PhreeqcText text;
   if (const auto base = bases.find(baseName(file)); base != bases.end())
-    text = readDatabase(base->second, parameter);
-  for (auto & line : readPhreeqcFile(file, parameter))
+    text = readDatabase(base->second, parameter, files);
+  for (auto & line : readPhreeqcFile(file, parameter, files))
   {
     if (line.keyword == "END")
       break;

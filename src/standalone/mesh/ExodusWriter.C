@@ -1,10 +1,10 @@
 #include "standalone/mesh/ExodusWriter.h"
 
 #include "model/Error.h"
-#include "output/Files.h"
 #include "parallel/Collective.h"
 #include "standalone/mesh/Distribution.h"
 #include "standalone/mesh/ExodusFile.h"
+#include "storage/Files.h"
 
 #include <algorithm>
 #include <set>

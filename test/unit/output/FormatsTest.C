@@ -1,8 +1,8 @@
 #include "OutputFixture.h"
 #include "output/Escaping.h"
-#include "output/Hdf5.h"
 #include "output/Recovery.h"
 #include "output/Snapshot.h"
+#include "storage/Hdf5.h"
 
 #include <cmath>
 

@@ -2,8 +2,8 @@
 
 #include "model/Error.h"
 #include "model/Grid.h"
-#include "output/Files.h"
 #include "parallel/Collective.h"
+#include "storage/Files.h"
 
 #include <gtest/gtest.h>
 

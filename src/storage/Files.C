@@ -1,4 +1,4 @@
-#include "output/Files.h"
+#include "storage/Files.h"
 
 #include "model/Error.h"
 

@@ -1,4 +1,4 @@
-#include "output/CheckedArrays.h"
+#include "storage/CheckedArrays.h"
 
 #include "model/Error.h"
 #include "parallel/Collective.h"

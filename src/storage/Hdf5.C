@@ -1,4 +1,4 @@
-#include "output/Hdf5.h"
+#include "storage/Hdf5.h"
 
 #include "model/Error.h"
 #include "parallel/Collective.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "output/Hdf5.h"
+#include "storage/Hdf5.h"
 
 #include <mpi.h>
 

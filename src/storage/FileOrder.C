@@ -1,4 +1,4 @@
-#include "output/FileOrder.h"
+#include "storage/FileOrder.h"
 
 #include "parallel/Collective.h"
 
