@@ -3,7 +3,7 @@
 #
 # clang-tidy needs MOOSE's headers for src/moose, so only clang-format reads that folder.
 
-.PHONY: lint format lint-tools lint-format lint-names lint-tidy lint-python
+.PHONY: lint format lint-tools lint-format lint-names lint-includes lint-tidy lint-python
 
 CLANG_FORMAT ?= $(if $(shell command -v clang-format-14),clang-format-14,clang-format)
 CLANG_TIDY ?= $(if $(shell command -v clang-tidy-14),clang-tidy-14,clang-tidy)
@@ -22,15 +22,18 @@ $(VENV)/lint-requirements.txt: config/lint-requirements.txt | $(VENV)/test-requi
 lint-tools:
 	@sh config/install-packages.sh build test lint
 lint: lint-tools
-	@$(MAKE) $(PARALLEL) -k lint-python lint-format lint-names lint-tidy
+	@$(MAKE) $(PARALLEL) -k lint-python lint-format lint-names lint-includes lint-tidy
 
 lint-format:
 	$(if $(C_SOURCES),$(call say,clang-format)$(CLANG_FORMAT) --dry-run --Werror $(C_SOURCES))
 
 # Two classes of one name in namespace poet link without a word, and then share their destructor
 lint-names:
-	@! grep -rhE '^(class|struct) \w+( :.*)?$$' include | cut -d' ' -f2 | sort | uniq -d | \
+	@! grep -rhE --exclude-dir=hit '^(class|struct) \w+( :.*)?$$' include | cut -d' ' -f2 | sort | uniq -d | \
 	  sed 's/$$/ is defined in two headers/' | grep .
+
+lint-includes:
+	$(call say,check the includes)$(PYTHON) config/check_includes.py
 
 lint-python: $(VENV)/lint-requirements.txt
 	$(if $(PYTHON_SOURCES),$(call say,ruff)$(VENV)/bin/ruff check -q $(PYTHON_SOURCES))

@@ -27,14 +27,22 @@ read -ra fields <<<"${POET_FIELDS:-}"
 
 base=${input%.i}_out
 arguments=()
-while (($# > 0)) && [[ $1 != --recover ]]; do
+recovery=()
+while (($# > 0)); do
   case $1 in
     Outputs/file_base=*) base=${1#*=} ;;
+    --recover=*) recovery=("$1") ;;
+    --recover)
+      recovery=("$1")
+      if (($# > 1)) && [[ $2 != -* && $2 != *=* ]]; then
+        shift
+        recovery+=("$1")
+      fi
+      ;;
     *) arguments+=("$1") ;;
   esac
   shift
 done
-recovery=("$@")
 report=${base}_report.json
 
 if ((${SLURM_RESTART_COUNT:-0} > 0)); then

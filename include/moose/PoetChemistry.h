@@ -3,7 +3,7 @@
 #include "moose/CellVariable.h"
 #include "moose/MeshGrid.h"
 #include "moose/PoetBlock.h"
-#include "simulation/Recorder.h"
+#include "simulation/RunControl.h"
 #include "simulation/Simulation.h"
 
 #include <functional>
@@ -49,6 +49,9 @@ public:
   /// Whether a step's reported values, such as pH, are read by anything in MOOSE
   void setReaders(std::function<bool(int step, bool last)> reads) { _reads = std::move(reads); }
 
+  /// Refuses outputs that would replace an input
+  void addFiles(const poet::HostFiles & files);
+
   void initialSetup() override;
   void timestepSetup() override;
   void execute() override;
@@ -88,8 +91,6 @@ private:
   bool isLastStep() const;
   std::string checkpointFolder(const std::string & base, std::int64_t step) const;
   void discardSealsAfter(std::int64_t step);
-  /// Runs work in which the recorder takes over signals, which in a sub-application it must not
-  void startRecorder(const std::function<void()> & work);
   void takeBackOpenStep();
   /// Hands MOOSE the fields and figures as they now stand
   void publish();
@@ -104,14 +105,14 @@ private:
 
   poet::MeshGrid _mesh_grid;
   std::unique_ptr<poet::Simulation> _simulation;
-  std::unique_ptr<poet::Recorder> _recorder;
+  std::unique_ptr<poet::RunControl> _control;
   bool _started = false, _step_is_open = false, _finished = false;
 
   unsigned int _checkpoints_kept = 0;
   /// Where the checkpoint that awaits its seal may be, by each of MOOSE's Checkpoint outputs
   std::vector<std::string> _unsealed;
 
-  /// In the order of Simulation::fieldNames()
+  /// In the order of the state's output fields
   std::vector<std::string> _variable_names;
   std::vector<poet::CellVariable> _variables;
   std::vector<std::string> _quantity_names;

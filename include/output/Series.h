@@ -1,6 +1,6 @@
 #pragma once
 
-#include "output/RunFiles.h"
+#include "storage/RunFiles.h"
 
 #include <chrono>
 #include <string>

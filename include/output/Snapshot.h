@@ -1,8 +1,8 @@
 #pragma once
 
 #include "output/MeshFile.h"
-#include "output/RunFiles.h"
 #include "storage/FileOrder.h"
+#include "storage/RunFiles.h"
 
 #include <mpi.h>
 

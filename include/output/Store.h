@@ -1,7 +1,7 @@
 #pragma once
 
 #include "model/Settings.h"
-#include "output/RunFiles.h"
+#include "storage/RunFiles.h"
 
 #include <mpi.h>
 

@@ -3,7 +3,10 @@
 #include "model/Grid.h"
 #include "model/Settings.h"
 #include "model/StateLayout.h"
-#include "simulation/Summary.h"
+#include "process/RunOptions.h"
+#include "reactor/Reactor.h"
+#include "state/State.h"
+#include "state/Summary.h"
 
 #include <mpi.h>
 
@@ -14,21 +17,13 @@
 
 namespace poet
 {
-struct FieldName
-{
-  std::string name, units;
-};
-
-/// All that a run needs to continue
-struct SimulationState
-{
-  /// A value for each of this rank's own cells. Every rank has the same names; they may hold '/'.
-  std::map<std::string, std::vector<double>> cells;
-  /// The same on every rank. Has "time" and "step".
-  std::map<std::string, double> values;
-  /// Out: this rank's Reactor::store(). In: the parts for Reactor::restore(); none starts afresh.
-  std::vector<std::vector<char>> reactor;
-};
+class Process;
+class ProcessList;
+class SplitStep;
+class StepLength;
+class Totals;
+struct ProcessContext;
+struct Report;
 
 /**
  * A reactive-transport run: the one class that a host drives. Output and the choice of steps are
@@ -44,17 +39,13 @@ struct SimulationState
 class Simulation
 {
 public:
-  struct Options
+  struct Options : RunOptions
   {
-    /// A solve that fails is reproduced in FILE_BASE_failure.pqi
-    std::string file_base = "poet";
-    /// The host will call setPermeability(), so zones need none
-    bool sets_permeability = false;
-    /// As in Reactor's constructor
-    CacheHome * cache_home = nullptr;
+    /// Make processes that follow those of ProcessList
+    std::vector<std::function<std::unique_ptr<Process>(ProcessContext &)>> more_processes = {};
   };
 
-  /// Finds the input's faults, and runs nothing. Copies the settings; the grid must outlive it.
+  /// Finds the input's errors, and runs nothing. Copies the settings; the grid must outlive it.
   Simulation(MPI_Comm comm, const Settings & settings, const Grid & grid, const Options & options);
   ~Simulation();
   Simulation(const Simulation &) = delete;
@@ -86,11 +77,13 @@ public:
   void endStep();
   /// Returns to just before the last beginStep(), whether that step ended, failed or neither
   void rollback();
+  /// Whether a step has begun, and has neither ended well nor been rolled back. Local.
+  bool isInStep() const { return _step != nullptr; }
 
   /// Works out the reported values that the last step did not, for a run that ends after it
   void completeReported();
 
-  /// Writes Cache/save, if it is set
+  /// Writes Cache/save and Flow/save, if they are set
   void finish();
 
   /**
@@ -125,7 +118,9 @@ public:
   const Settings & settings() const;
   const Grid & grid() const;
   const StateLayout & layout() const;
-  const std::vector<FieldName> & fieldNames() const;
+  const State & state() const;
+  /// The files that the chemistry was read from
+  const std::vector<std::string> & chemistryFiles() const;
   /// Digests of the chemistry, as Chemistry::fingerprint()
   std::map<std::string, std::string> fingerprint() const;
   /// As of the last initialise(), restore(), endStep() or rollback(); its names from the start
@@ -133,25 +128,33 @@ public:
   double time() const { return summary().time; }
   ///@}
 
-  /// One of fieldNames(), for each cell. Local.
+  /// One of the state's output fields, for each cell. Local.
   std::vector<double> field(const std::string & name) const;
-  /// The same for one of this rank's own cells. Local.
-  double field(const std::string & name, int cell) const;
 
   /// Warnings and advice that have not been taken yet, each once. Local, the same on every rank.
   std::vector<std::string> takeNotices();
-  /// How often PHREEQC has given each of its warnings, over all ranks
-  std::map<std::string, long> warningCounts() const;
+  /// Fills in what the simulation knows
+  void describeIn(Report & report) const;
 
   /// Between steps
-  SimulationState store() const;
+  SavedState store() const;
   /// In place of initialise(): continues the run that store() saw
-  void restore(const SimulationState & state);
+  void restore(SavedState saved);
   /// In place of initialise(): a new run, with new counts and balances, from another's cells
-  void startFrom(const SimulationState & state, double start_time = 0);
+  void startFrom(SavedState saved, double start_time = 0);
 
 private:
-  struct Implementation;
-  std::unique_ptr<Implementation> _implementation;
+  void adapt(SavedState & saved, bool starts_new_run);
+  void start(double time, const SavedState & inherited);
+  SplitStep & openStep();
+
+  const std::unique_ptr<ProcessContext> _context;
+  const std::unique_ptr<ProcessList> _processes;
+  const std::unique_ptr<StepLength> _step_length;
+  const std::unique_ptr<Totals> _totals;
+
+  std::unique_ptr<SplitStep> _step; ///< that is under way
+  State::Backup _before_step;
+  bool _has_begun = false;
 };
 } // namespace poet

@@ -6,11 +6,11 @@
 
 namespace poet
 {
-/// Tells when a run should checkpoint and stop: on SIGTERM or SIGUSR1, or at a wall-time limit
+/// Tells when a run should checkpoint and stop: on a signal, or at a wall-time limit
 class StopRequest
 {
 public:
-  /// Takes over both signals while it lives. `limit` is in seconds of this process; 0 for none.
+  /// Takes over the signals while it lives. `limit` is in seconds of this process; 0 for none.
   explicit StopRequest(double limit);
   ~StopRequest();
   StopRequest(const StopRequest &) = delete;

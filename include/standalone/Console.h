@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simulation/Summary.h"
+#include "state/Summary.h"
 
 #include <mpi.h>
 

@@ -46,6 +46,9 @@ public:
   /// The blocks that nobody has asked for, and likewise the parameters
   std::pair<std::vector<Error>, std::vector<Error>> unknown();
 
+  /// The input's own files, and those that [Mesh] names
+  const std::vector<std::string> & files() const { return _files; }
+
   /// What is active, as one plain input
   std::string text() const { return _root.text(); }
   /// "input.i:12: Block/parameter: message"
@@ -65,5 +68,6 @@ private:
   hit::Block _root;
   std::map<std::string, Known> _known;
   std::vector<Error> _faults;
+  std::vector<std::string> _files;
 };
 } // namespace poet

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simulation/Recorder.h"
+#include "output/OutputOptions.h"
 #include "standalone/Input.h"
 #include "standalone/SyntaxTree.h"
 

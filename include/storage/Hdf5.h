@@ -28,12 +28,24 @@ private:
   std::int64_t _id;
 };
 
+class Hdf5Reader;
+
 /// A new file that all ranks write through MPI-IO. Every call is collective.
 class Hdf5Writer
 {
 public:
+  /// HDF5's Fletcher-32 on each array, which every reader verifies
+  enum class Checksums
+  {
+    Off,
+    On
+  };
+
   /// `compression` is the level of deflate, or 0
-  Hdf5Writer(MPI_Comm comm, const std::string & path, unsigned int compression = 0);
+  Hdf5Writer(MPI_Comm comm,
+             const std::string & path,
+             unsigned int compression = 0,
+             Checksums checksums = Checksums::Off);
 
   /// Of the file ("/") or an array; every rank gives the same value
   void attribute(const std::string & object, const std::string & name, std::int64_t value);
@@ -44,6 +56,9 @@ public:
   template <typename T>
   void array(const std::string & name, const std::vector<T> & values, std::size_t columns = 0);
 
+  /// An array or a group of another file. Only for a writer of one rank.
+  void copy(const Hdf5Reader & source, const std::string & from, const std::string & to);
+
   /// The file is whole only once this has returned
   void close();
 
@@ -53,6 +68,7 @@ private:
 
   MPI_Comm _comm;
   unsigned int _compression;
+  Checksums _checksums;
   Hdf5Handle _file;
   /// The last array stays open, for opening costs more than writing its attributes
   std::optional<Hdf5Handle> _array;
@@ -86,6 +102,7 @@ public:
   }
 
 private:
+  friend class Hdf5Writer;
   Hdf5Handle _file;
 };
 } // namespace poet

@@ -25,6 +25,12 @@ class FlowSnapshot:
     """By name: the cells, and the m3/s into each."""
 
 
+def _store(group: h5py.Group, name: str, values: ArrayLike) -> None:
+    """With HDF5's checksum, which every reader verifies."""
+    array = np.asarray(values)
+    group.create_dataset(name, data=array, fletcher32=array.size > 0 and array.ndim > 0)
+
+
 def write_flow(
     path: PathLike,
     cells: int,
@@ -33,17 +39,17 @@ def write_flow(
     face_centroids: ArrayLike | None = None,
 ) -> None:
     """`faces` are pairs of cells, counted from 0; the second is -1 on the boundary."""
-    with replacing(Path(path)) as part, h5py.File(part, "w") as file:
+    with replacing(Path(path)) as part, h5py.File(part, "w", libver=("v108", "v108")) as file:
         file.attrs.update(format_version=FLOW_VERSION, cells=cells)
-        file["faces"] = np.asarray(faces, dtype=np.int64).reshape(-1, 2)
+        _store(file, "faces", np.asarray(faces, dtype=np.int64).reshape(-1, 2))
         if face_centroids is not None:
-            file["face_centroids"] = face_centroids
+            _store(file, "face_centroids", face_centroids)
         for number, snapshot in enumerate(snapshots):
             group = file.create_group(f"snapshots/{number}")
             group.attrs["time"] = snapshot.time
             for name, values in (("flux", snapshot.flux), ("saturation", snapshot.saturation)):
                 if values is not None:
-                    group[name] = values
+                    _store(group, name, values)
             for name, (source_cells, rates) in snapshot.sources.items():
-                group[f"sources/{name}/cells"] = np.asarray(source_cells, dtype=np.int64)
-                group[f"sources/{name}/rate"] = rates
+                _store(group, f"sources/{name}/cells", np.asarray(source_cells, dtype=np.int64))
+                _store(group, f"sources/{name}/rate", rates)

@@ -6,8 +6,8 @@
 #include "moose/PoetCache.h"
 #include "moose/PoetMultiphysics.h"
 #include "moose/Seals.h"
-#include "output/RunFiles.h"
 #include "parallel/Collective.h"
+#include "storage/RunFiles.h"
 
 #include "AuxiliarySystem.h"
 #include "Checkpoint.h"
@@ -93,6 +93,7 @@ PoetChemistry::setUp(unsigned int checkpoints_kept)
         poet::Simulation::Options options;
         options.file_base = _app.getOutputFileBase();
         options.sets_permeability = _multiphysics && _multiphysics->setsPermeability();
+        options.warn = [this](const std::string & warning) { _console << warning << std::endl; };
         for (auto * block : _blocks)
           if (auto * cache = dynamic_cast<PoetCache *>(block))
             options.cache_home = &cache->home();
@@ -102,11 +103,13 @@ PoetChemistry::setUp(unsigned int checkpoints_kept)
         poet::OutputOptions output;
         output.host = "moose";
         output.base = options.file_base;
+        output.has_parent = !_app.isUltimateMaster();
+        output.host_appends = true;
         // Ours is written first, so one more keeps a partner for each of MOOSE's at all times
         output.checkpoints_kept = checkpoints_kept + 1;
-        _recorder = std::make_unique<poet::Recorder>(*_simulation, settings, output);
+        _control = std::make_unique<poet::RunControl>(*_simulation, output);
       });
-  _quantity_names = _recorder->columnNames();
+  _quantity_names = _control->columnNames();
   _quantities.assign(_quantity_names.size(), 0);
 
   if (_multiphysics)
@@ -116,6 +119,12 @@ PoetChemistry::setUp(unsigned int checkpoints_kept)
     guarded([&] { _simulation->initialise(startTime()); });
   addFieldVariables();
   printNotices();
+}
+
+void
+PoetChemistry::addFiles(const poet::HostFiles & files)
+{
+  guarded([&] { _control->addFiles(files); });
 }
 
 poet::Settings
@@ -144,7 +153,7 @@ PoetChemistry::collectSettings()
 void
 PoetChemistry::addFieldVariables()
 {
-  for (const auto & field : _simulation->fieldNames())
+  for (const auto & field : _simulation->state().outputs())
   {
     // `pressure`, `porosity` or `Ca` may be the user's own
     const bool taken = _fe_problem.hasVariable(field.name) ||
@@ -167,7 +176,11 @@ PoetChemistry::guarded(const std::function<void()> & work)
   catch (const poet::Error & error)
   {
     if (_started && !_finished)
-      _recorder->finish(error.what());
+    {
+      takeBackOpenStep();
+      _control->finish(error.what());
+      printNotices();
+    }
     // The first rank to report ends them all
     comm().barrier();
     report({error});
@@ -247,27 +260,13 @@ PoetChemistry::initialise()
       {
         if (_multiphysics)
           _multiphysics->giveProperties(*_simulation);
-        startRecorder([&] { _recorder->start(startTime()); });
+        _control->start(startTime());
+        _started = true;
         discardSealsAfter(-1);
         publish();
         limitNextStep();
       });
   printNotices();
-}
-
-void
-PoetChemistry::startRecorder(const std::function<void()> & work)
-{
-  struct sigaction term = {}, user = {};
-  sigaction(SIGTERM, nullptr, &term);
-  sigaction(SIGUSR1, nullptr, &user);
-  work();
-  if (!_app.isUltimateMaster())
-  {
-    sigaction(SIGTERM, &term, nullptr);
-    sigaction(SIGUSR1, &user, nullptr);
-  }
-  _started = true;
 }
 
 void
@@ -319,7 +318,7 @@ PoetChemistry::react()
       {
         if (_multiphysics)
           _multiphysics->giveConcentrations(*_simulation);
-        auto read = _recorder->readCells(last);
+        auto read = _control->readCells(last);
         read.all = read.all || _reads(_t_step, last);
         _simulation->react(read);
         _simulation->endStep();
@@ -331,13 +330,13 @@ PoetChemistry::react()
 void
 PoetChemistry::publish()
 {
-  const auto & fields = _simulation->fieldNames();
+  const auto & fields = _simulation->state().outputs();
   for (std::size_t i = 0; i < fields.size(); ++i)
-    _variables[i].write(_simulation->field(fields[i].name));
+    _variables[i].write(_simulation->state().valuesOf(fields[i]));
   poet::CellVariable::commit(_fe_problem.getAuxiliarySystem());
   if (_multiphysics)
     _multiphysics->takeConcentrations(*_simulation);
-  _quantities = _recorder->columns();
+  _quantities = _control->columns();
 }
 
 void
@@ -368,7 +367,7 @@ PoetChemistry::printNotices()
 {
   for (const auto & notice : _simulation->takeNotices())
     _console << notice << std::endl;
-  for (const auto & notice : _recorder->takeNotices())
+  for (const auto & notice : _control->takeNotices())
     _console << notice << std::endl;
 }
 
@@ -382,11 +381,11 @@ PoetChemistry::acceptStep()
   guarded(
       [&]
       {
-        _recorder->record(isLastStep());
+        _control->record(isLastStep());
         limitNextStep();
       });
 
-  if (_recorder->stopped())
+  if (_control->stopped())
   {
     // MOOSE's checkpoint comes after all other outputs, and answers this as it does the signal
     Moose::interrupt_signal_number = SIGUSR1;
@@ -407,7 +406,7 @@ PoetChemistry::finish()
         sealCheckpoint();
         _simulation->finish();
         _finished = true;
-        _console << '\n' << _recorder->finish() << std::endl;
+        _console << '\n' << _control->finish() << std::endl;
       });
 }
 
@@ -426,7 +425,7 @@ PoetChemistry::store(std::ostream & stream)
     return;
   std::string base = _app.getOutputFileBase();
   std::int64_t step = _simulation->summary().step;
-  poet::SimulationState state;
+  poet::SavedState state;
   poet::CsvLengths csv_lengths;
   guarded(
       [&]
@@ -436,7 +435,7 @@ PoetChemistry::store(std::ostream & stream)
           state = _simulation->store();
           return;
         }
-        _recorder->checkpoint();
+        _control->checkpoint();
         csv_lengths = poet::csvLengths(_app);
         for (auto * checkpoint : _app.getOutputWarehouse().getOutputs<Checkpoint>())
           _unsealed.push_back(checkpoint->filename());
@@ -449,7 +448,7 @@ PoetChemistry::store(std::ostream & stream)
   dataStore(stream, state.cells, nullptr);
   dataStore(stream, state.values, nullptr);
   std::string reactor;
-  for (const auto & part : state.reactor)
+  for (const auto & part : state.parts)
     reactor.append(part.begin(), part.end());
   dataStore(stream, reactor, nullptr);
   dataStore(stream, csv_lengths, nullptr);
@@ -503,7 +502,7 @@ PoetChemistry::load(std::istream & stream)
 
   std::string base, reactor;
   std::int64_t step = 0;
-  poet::SimulationState state;
+  poet::SavedState state;
   dataLoad(stream, base, nullptr);
   dataLoad(stream, step, nullptr);
   dataLoad(stream, state.cells, nullptr);
@@ -511,7 +510,7 @@ PoetChemistry::load(std::istream & stream)
   dataLoad(stream, reactor, nullptr);
   poet::CsvLengths csv_lengths;
   dataLoad(stream, csv_lengths, nullptr);
-  state.reactor.emplace_back(reactor.begin(), reactor.end());
+  state.parts.emplace_back(reactor.begin(), reactor.end());
 
   if (_app.isRestarting() && !_started)
   {
@@ -526,12 +525,13 @@ PoetChemistry::load(std::istream & stream)
       [&]
       {
         if (state.values.empty())
-          startRecorder([&] { _recorder->recover(checkpointFolder(base, step), step); });
+          _control->recover(checkpointFolder(base, step), step);
         else
         {
-          _simulation->restore(state);
-          startRecorder([&] { _recorder->resume(); });
+          _simulation->restore(std::move(state));
+          _control->resume();
         }
+        _started = true;
         poet::restoreCsvLengths(_app, csv_lengths);
         discardSealsAfter(base == _app.getOutputFileBase() ? step : -1);
         limitNextStep();

@@ -1,6 +1,7 @@
 #include "moose/ReactiveTransportAction.h"
 
 #include "moose/Declarations.h"
+#include "moose/HostFiles.h"
 #include "moose/PoetChemistry.h"
 #include "moose/PoetSolution.h"
 #include "moose/Seals.h"
@@ -56,6 +57,7 @@ ReactiveTransportAction::act()
     addOutput();
     addPostprocessors();
     addCheckpointForStops();
+    _chemistry->addFiles(poet::hostFiles(_app));
   }
 }
 

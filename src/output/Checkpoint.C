@@ -12,7 +12,7 @@ namespace poet
 {
 namespace
 {
-constexpr std::int64_t checkpoint_version = 1;
+constexpr std::int64_t checkpoint_version = 2;
 /// A cell's centroid and volume
 constexpr std::size_t geometry_width = 4;
 /// The cells' values go this many to an array: more would cost memory, fewer cost messages
@@ -74,19 +74,19 @@ undamaged(const std::string & path, const Read & read)
 }
 } // namespace
 
-CheckpointFormat::CheckpointFormat(MPI_Comm comm,
-                                   const Grid & grid,
-                                   const FileOrder & order,
-                                   std::map<std::string, std::string> chemistry)
-  : _comm(comm), _grid(grid), _order(order), _chemistry(std::move(chemistry))
+CheckpointFormat::CheckpointFormat(MPI_Comm comm, const Grid & grid, const FileOrder & order)
+  : _comm(comm), _grid(grid), _order(order)
 {
 }
 
 std::uint64_t
 CheckpointFormat::bytes(const Checkpoint & checkpoint) const
 {
-  std::uint64_t bytes = 8 * (_order.rows() * (checkpoint.cells.size() + geometry_width) +
-                             checkpoint.table.values.size() + checkpoint.snapshots.size());
+  std::uint64_t bytes = 8 * (_order.rows() * (checkpoint.cells.size() + geometry_width));
+  // Names are the larger part of a value
+  if (rankOf(_comm) == 0)
+    for (const auto & entry : checkpoint.values)
+      bytes += entry.first.size() + 9;
   for (const auto & part : checkpoint.parts)
     bytes += part.size();
   MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_UINT64_T, MPI_SUM, _comm);
@@ -110,8 +110,8 @@ CheckpointFormat::write(const std::string & path, const Checkpoint & checkpoint)
     geometry.push_back(cell.volume);
   }
   file.numbers("/geometry", _order.toFile(geometry, geometry_width), geometry_width);
-  file.texts("/chemistry/names", keysOf(_chemistry));
-  file.texts("/chemistry/digests", valuesOf(_chemistry));
+  file.texts("/chemistry/names", keysOf(checkpoint.chemistry));
+  file.texts("/chemistry/digests", valuesOf(checkpoint.chemistry));
 
   const auto names = keysOf(checkpoint.cells);
   file.texts("/cells/names", names);
@@ -130,9 +130,10 @@ CheckpointFormat::write(const std::string & path, const Checkpoint & checkpoint)
   file.texts("/values/names", keysOf(checkpoint.values));
   file.numbers("/values/numbers", root ? valuesOf(checkpoint.values) : std::vector<double>());
   file.blobs("/parts", checkpoint.parts);
-  file.texts("/table/names", checkpoint.table.columns);
-  file.numbers("/table/numbers", checkpoint.table.values);
-  file.numbers("/snapshots", checkpoint.snapshots);
+  const auto mark = checkpoint.mark.value_or(HistoryMark());
+  const std::vector history{static_cast<std::int64_t>(mark.bytes),
+                            static_cast<std::int64_t>(mark.checksum)};
+  file.numbers("/history", root ? history : std::vector<std::int64_t>());
   file.close();
 }
 
@@ -153,8 +154,8 @@ CheckpointFormat::read(const std::string & path) const
     return _order.fromFile(slab, width);
   };
 
-  if (const auto version = intact([&] { return file.integer("format_version"); });
-      version > checkpoint_version)
+  const auto version = intact([&] { return file.integer("format_version"); });
+  if (version > checkpoint_version)
     throw Error("The checkpoint '" + path + "' has format version " + std::to_string(version) +
                 ", from a later POET. This one reads up to version " +
                 std::to_string(checkpoint_version) + ".");
@@ -163,13 +164,6 @@ CheckpointFormat::read(const std::string & path) const
                 std::to_string(cells) + " cells, and this mesh has " +
                 std::to_string(_order.total()) + ".");
   requireSameMesh(path, ownRows("/geometry", geometry_width));
-  requireSameChemistry(path,
-                       intact(
-                           [&]
-                           {
-                             const auto names = file.texts("/chemistry/names");
-                             return zipped(names, file.texts("/chemistry/digests"));
-                           }));
 
   Checkpoint checkpoint;
   const auto cell_names = intact([&] { return file.texts("/cells/names"); });
@@ -192,9 +186,19 @@ CheckpointFormat::read(const std::string & path) const
         const auto names = file.texts("/values/names");
         checkpoint.values = zipped(names, file.numbers<double>("/values/numbers"));
         checkpoint.parts = file.blobs("/parts", rankOf(_comm), sizeOf(_comm));
-        checkpoint.table.columns = file.texts("/table/names");
-        checkpoint.table.values = file.numbers<double>("/table/numbers", root);
-        checkpoint.snapshots = file.numbers<std::int64_t>("/snapshots", root);
+        const auto parts_of_chemistry = file.texts("/chemistry/names");
+        checkpoint.chemistry = zipped(parts_of_chemistry, file.texts("/chemistry/digests"));
+        if (version > 1)
+        {
+          const auto mark = file.numbers<std::int64_t>("/history");
+          checkpoint.mark = {static_cast<std::uint64_t>(mark.at(0)),
+                             static_cast<std::uint64_t>(mark.at(1))};
+          return;
+        }
+        checkpoint.history.setColumns(file.texts("/table/names"));
+        checkpoint.history.addRows(file.numbers<double>("/table/numbers", root));
+        for (const auto step : file.numbers<std::int64_t>("/snapshots", root))
+          checkpoint.history.addSnapshot(step);
       });
   return checkpoint;
 }
@@ -225,17 +229,18 @@ CheckpointFormat::requireSameMesh(const std::string & path,
 }
 
 void
-CheckpointFormat::requireSameChemistry(const std::string & path,
-                                       const std::map<std::string, std::string> & chemistry) const
+requireSameChemistry(const std::string & path,
+                     const std::map<std::string, std::string> & ours,
+                     const std::map<std::string, std::string> & theirs)
 {
   std::vector<std::string> differences;
-  for (const auto & [name, digest] : _chemistry)
-    if (const auto found = chemistry.find(name); found == chemistry.end())
+  for (const auto & [name, digest] : ours)
+    if (const auto found = theirs.find(name); found == theirs.end())
       differences.push_back(name + " is new");
     else if (found->second != digest)
       differences.push_back(name + " differs");
-  for (const auto & entry : chemistry)
-    if (_chemistry.count(entry.first) == 0)
+  for (const auto & entry : theirs)
+    if (ours.count(entry.first) == 0)
       differences.push_back(entry.first + " is gone");
   if (!differences.empty())
     throw Error("The checkpoint '" + path + "' is from another chemistry: " + join(differences) +

@@ -1,9 +1,9 @@
 #include "output/Recovery.h"
 
 #include "model/Text.h"
-#include "output/RunFiles.h"
 #include "parallel/Collective.h"
 #include "storage/Files.h"
+#include "storage/RunFiles.h"
 
 #include <charconv>
 
@@ -11,12 +11,17 @@ namespace poet
 {
 namespace
 {
-/// The newest first; never none
-std::vector<std::string>
+struct Found
+{
+  std::vector<std::string> paths; ///< the newest first
+  std::string absence;            ///< what to say if there are none
+};
+
+Found
 candidates(const std::string & place, std::optional<std::int64_t> step)
 {
   if (files::isFile(place))
-    return {place};
+    return {{place}, ""};
   auto folder = RunFiles{place}.checkpoints();
   if (!files::isFolder(folder))
   {
@@ -41,21 +46,66 @@ candidates(const std::string & place, std::optional<std::int64_t> step)
   for (const auto & [its_step, path] : checkpointsIn(folder))
     if (!step || its_step == *step)
       paths.push_back(path);
-  if (paths.empty())
-    throw Error("There is no checkpoint" + (step ? " of step " + std::to_string(*step) : "") +
-                " in '" + folder + "'. A run writes them with Outputs/checkpoint = true.");
-  return paths;
+  const auto previous = previousIn(folder);
+  return {paths,
+          "There is no checkpoint" + (step ? " of step " + std::to_string(*step) : "") + " in '" +
+              folder + "'. A run writes them with Outputs/checkpoint = true." +
+              (checkpointsIn(previous).empty()
+                   ? ""
+                   : " The run before the last one on this base can be continued with --recover " +
+                         previous + "/LATEST.")};
+}
+
+void
+readHistory(MPI_Comm comm, Recovered & recovered)
+{
+  auto & checkpoint = recovered.checkpoint;
+  if (!checkpoint.mark)
+    return;
+  const auto path = historyIn(files::folderOf(recovered.path));
+  int is_missing = 0;
+  try
+  {
+    onRoot(comm,
+           [&]
+           {
+             is_missing = !files::isFile(path);
+             if (!is_missing)
+               checkpoint.history = History::read(path, *checkpoint.mark);
+           });
+  }
+  catch (const Error & error)
+  {
+    throw DamagedCheckpoint("The checkpoint '" + recovered.path + "' is damaged (" + error.what() +
+                            ").");
+  }
+  MPI_Bcast(&is_missing, 1, MPI_INT, 0, comm);
+  recovered.lacks_history = is_missing;
 }
 } // namespace
+
+std::vector<std::string>
+findCheckpoints(const std::string & place)
+{
+  return place.empty() ? std::vector<std::string>() : candidates(place, {}).paths;
+}
 
 Recovered
 readNewestCheckpoint(MPI_Comm comm,
                      const CheckpointFormat & format,
                      const std::string & place,
-                     std::optional<std::int64_t> step)
+                     std::optional<std::int64_t> step,
+                     bool with_history)
 {
   std::vector<std::string> paths;
-  onRoot(comm, [&] { paths = candidates(place, step); });
+  onRoot(comm,
+         [&]
+         {
+           const auto found = candidates(place, step);
+           if (found.paths.empty())
+             throw Error(found.absence);
+           paths = found.paths;
+         });
   Recovered recovered;
   for (std::size_t tried = 0;; ++tried)
   {
@@ -66,6 +116,9 @@ readNewestCheckpoint(MPI_Comm comm,
     try
     {
       recovered.checkpoint = format.read(recovered.path);
+      recovered.checkpoint.attachments = attachmentsIn(files::folderOf(recovered.path));
+      if (with_history)
+        readHistory(comm, recovered);
       for (auto & warning : recovered.warnings)
         warning += " Falling back to '" + recovered.path + "'.";
       return recovered;

@@ -1,17 +1,20 @@
-// The step. Set-up, the choice of its length, the summary, fields and checkpoints are in the other
-// Simulation*.C files.
+#include "simulation/Simulation.h"
 
-#include "model/Error.h"
 #include "model/Locate.h"
+#include "output/Report.h"
 #include "parallel/Collective.h"
 #include "parallel/Reduce.h"
-#include "simulation/SimulationParts.h"
+#include "simulation/Splitting.h"
+#include "simulation/StepLength.h"
+#include "simulation/Totals.h"
 
+#include <algorithm>
 #include <cmath>
-#include <fstream>
 
 namespace poet
 {
+// The step
+
 void
 Simulation::step(double dt, const ReadCells & read)
 {
@@ -24,140 +27,328 @@ Simulation::step(double dt, const ReadCells & read)
 void
 Simulation::beginStep(double dt)
 {
-  auto & self = *_implementation;
-  if (!self.has_begun)
+  if (!_has_begun)
     throw Error("A step was asked for before the simulation was initialised.");
   if (!(dt > 0 && std::isfinite(dt)))
     throw Error("A step must last a positive time, not " + describe(dt) + " s.");
-  if (self.hydrology.record)
-    self.hydrology.record->settle(time());
-  self.saved = self.state;
-  self.can_roll_back = true;
-  self.dt = dt;
-  self.reacted = 0;
-  self.transported = false;
-  self.ledger.clear();
+  _context->state.backUp(_before_step);
+  _context->balance.clear();
+  _step = std::make_unique<SplitStep>(*_processes, settings().coupling, Interval{time(), dt});
 }
 
 void
 Simulation::transport()
 {
-  auto & self = *_implementation;
-  if (self.settings.coupling.splitting == CouplingSettings::Splitting::SecondOrder)
-    self.reactUntil(0.5, {});
-  self.move(self.state, time(), self.dt, self.ledger.crossings());
-  self.transported = true;
+  openStep().move();
 }
 
 void
 Simulation::react(const ReadCells & read)
 {
-  auto & self = *_implementation;
-  if (!self.transported)
-    self.hydrology.stand(self.state, self.ledger);
-  self.reactUntil(1, read);
-  self.state.all_reported = read.all;
+  openStep().react(&read);
 }
 
 void
 Simulation::endStep()
 {
-  auto & self = *_implementation;
-  auto & summary = self.state.summary;
-  const double stop = nextStop();
-  ++summary.step;
-  summary.dt = self.dt;
-  summary.time += self.dt;
-  if (Implementation::coincide(summary.time, stop, self.dt))
-    summary.time = stop;
-  if (summary.time >= stop)
-    self.state.next_trial = summary.step;
-  self.summarise(false);
+  const double dt = openStep().dt(), stop = nextStop();
+  const double end = coincide(time() + dt, stop, dt) ? stop : time() + dt;
+  _context->clock.change() = {end, dt, static_cast<double>(summary().step + 1)};
+  if (end >= stop)
+    _step_length->forgetTrials();
+  _totals->reduce(false);
+  _step.reset();
 }
 
 void
 Simulation::rollback()
 {
-  auto & self = *_implementation;
-  if (!self.can_roll_back)
-    return;
-  self.state = self.saved;
-  if (self.temperature)
-    self.state.cells.temperature = *self.temperature;
-  self.hydrology.forget();
-  self.ledger.clear();
+  _step.reset();
+  _context->state.rollBack(_before_step);
+  _context->balance.clear();
+  _processes->derive();
+  _totals->readState();
+}
+
+SplitStep &
+Simulation::openStep()
+{
+  if (!_step)
+    throw Error("A part of a step was asked for before the step had begun.");
+  return *_step;
+}
+
+double
+Simulation::limitStep(double dt)
+{
+  return _step_length->limit(dt);
+}
+
+double
+Simulation::nextStop() const
+{
+  return _processes->nextStop(time());
+}
+
+// The start and the end
+
+Simulation::Simulation(MPI_Comm comm,
+                       const Settings & settings,
+                       const Grid & grid,
+                       const Options & options)
+  : _context(std::make_unique<ProcessContext>(comm, settings, grid, options)),
+    _processes(std::make_unique<ProcessList>(*_context)),
+    _step_length(std::make_unique<StepLength>(*_context, *_processes)),
+    _totals(std::make_unique<Totals>(*_context, *_processes))
+{
+  for (const auto & make : options.more_processes)
+    _processes->all.push_back(make(*_context));
+  const auto & outputs = state().outputs();
+  for (std::size_t own = layout().fields.size(); own < outputs.size(); ++own)
+    if (const auto & name = outputs[own].name; state().output(name) != &outputs[own])
+      throw Error(settings.chemistry.path + "/input",
+                  "The PHREEQC file defines a column or solid '" + name +
+                      "', which is the name of one of POET's own fields. Rename it.");
+}
+
+Simulation::~Simulation() = default;
+
+void
+Simulation::initialise(double start_time)
+{
+  start(start_time, {});
+}
+
+void
+Simulation::startFrom(SavedState saved, double start_time)
+{
+  adapt(saved, true);
+  start(start_time, saved);
+}
+
+void
+Simulation::start(double time, const SavedState & inherited)
+{
+  const auto & processes = _processes->all;
+  _step.reset();
+  _before_step = {};
+  _context->state.clear();
+  _context->balance.clear();
+  _context->clock.change()[ProcessContext::Time] = time;
+  _step_length->start();
+  for (const auto & process : processes)
+    process->start(time);
+  _context->state.inherit(inherited);
+  for (auto process = processes.rbegin(); process != processes.rend(); ++process)
+    (*process)->completeStart();
+  _processes->derive();
+
+  const auto & water = _context->water.values();
+  if (!anyOver(comm(), std::any_of(water.begin(), water.end(), [](double w) { return w > 0; })))
+    throw Error("ReactiveTransport/Zones", "All cells are inactive.");
+  _totals->reduce(true);
+  _has_begun = true;
 }
 
 void
 Simulation::completeReported()
 {
-  auto & self = *_implementation;
-  if (self.state.all_reported)
-    return;
-  CellStates solved = self.state.cells;
-  if (const auto outcome = self.reactor->equilibrate(solved); !outcome.solved)
-    self.fail(outcome, summary().step);
-  self.state.cells.reported = std::move(solved.reported);
-  self.state.all_reported = true;
+  _processes->reaction.completeReported();
 }
 
 void
 Simulation::finish()
 {
-  if (auto & record = _implementation->hydrology.record)
-    record->finish(time());
-  _implementation->reactor->finish();
+  for (const auto & process : _processes->all)
+    process->finish();
+}
+
+// Checkpoints
+
+SavedState
+Simulation::store() const
+{
+  SavedState saved = state().save();
+  for (const auto & process : _processes->all)
+    process->save(saved);
+  _totals->save(saved);
+  return saved;
 }
 
 void
-Simulation::Implementation::move(RunState & run, double time, double length, Crossings & crossings)
+Simulation::restore(SavedState saved)
 {
-  const double end = time + length;
-  for (double stop = hydrology.nextStop(time); stop < end && !coincide(end, stop, length);
-       stop = hydrology.nextStop(time))
-  {
-    if (!coincide(time, stop, length))
-      hydrology.move(run, time, stop - time, crossings);
-    time = stop;
-    length = end - stop;
-  }
-  hydrology.move(run, time, length, crossings);
+  adapt(saved, false);
+  if (const auto missing = state().findMissing(saved))
+    throw Error("The checkpoint has no '" + *missing +
+                "', which this run needs. Its input differs. To go on with this input, begin a "
+                "new run with Checkpoints/start_from.");
+  _step.reset();
+  _before_step = {};
+  _context->state.restore(saved);
+  _context->balance.clear();
+  for (const auto & process : _processes->all)
+    process->restore(saved);
+  _processes->derive();
+  _totals->restore(saved);
+  _totals->reduce(false);
+  _has_begun = true;
 }
 
 void
-Simulation::Implementation::reactUntil(double part, const ReadCells & read)
+Simulation::adapt(SavedState & saved, bool starts_new_run)
 {
-  const auto outcome =
-      reactor->react(state.cells, state.summary.time + reacted * dt, (part - reacted) * dt, read);
-  if (!outcome.solved)
-    fail(outcome, state.summary.step + 1);
-  reacted = part;
-}
-
-void
-Simulation::Implementation::fail(const Reactor::Outcome & outcome, std::int64_t step)
-{
-  const auto & failure = outcome.failure;
-  const auto * cell = failure ? &domain.grid.cells[failure->cell] : nullptr;
-  const double priority = cell ? static_cast<double>(domain.grid.total_cells - cell->id) : 0;
-  const bool is_first = maxOver(domain.comm, priority) == priority;
-  together(domain.comm,
+  _has_begun = false;
+  together(comm(),
            [&]
            {
-             if (!failure || !is_first)
-               return;
-             const std::string path = options.file_base + "_failure.pqi";
-             std::ofstream file(path);
-             file << failure->reproduction << std::flush;
-             throw Error("PHREEQC did not converge in " + describe(*cell) + ", of zone '" +
-                         settings.zones[zone[failure->cell]].name + "', in step " +
-                         std::to_string(step) + ", which starts at " +
-                         describe(state.summary.time) +
-                         " s, even with safer settings and shorter substeps. " +
-                         (file ? "The PHREEQC file " + path + " reproduces the failure."
-                               : "The file " + path + ", to reproduce it, could not be written.") +
-                         "\n" + failure->message);
+             for (const auto & [name, values] : saved.cells)
+               if (values.size() != state().cells())
+                 throw Error("The checkpoint's '" + name + "' is of another number of cells.");
            });
-  throw Error("PHREEQC did not converge in step " + std::to_string(step) + ".");
+  for (const auto & process : _processes->all)
+    process->adapt(saved, starts_new_run);
+}
+
+// What a host sets and reads
+
+void
+Simulation::setPorosity(const std::vector<double> & porosity)
+{
+  _processes->medium.setPorosity(porosity, _has_begun);
+}
+
+void
+Simulation::setPermeability(const std::vector<Point> & permeability)
+{
+  _processes->medium.setPermeability(permeability);
+}
+
+void
+Simulation::setTemperature(const std::vector<double> & temperature)
+{
+  checkCellValues(_context->domain,
+                  "temperature",
+                  temperature.size(),
+                  [&](int cell) -> std::string
+                  {
+                    const double value = temperature[cell];
+                    if (value > -273.15 && std::isfinite(value))
+                      return "";
+                    return describe(value) + "; it must be finite and in degrees Celsius";
+                  });
+  _context->temperature.change() = temperature;
+  _context->temperature.checkpointed = true;
+}
+
+void
+Simulation::setComponent(std::size_t component, const std::vector<double> & concentration)
+{
+  const bool is_signed = layout().variables.at(component).is_signed;
+  const std::size_t width = layout().width();
+  auto & amounts = _context->amounts.change();
+  double added = 0;
+  for (std::size_t cell = 0; cell < state().cells(); ++cell)
+  {
+    if (_context->water[cell] == 0)
+      continue;
+    double & value = amounts[cell * width + component];
+    const double next = is_signed ? concentration.at(cell) : std::max(concentration.at(cell), 0.);
+    added += _context->water[cell] * (next - value);
+    value = next;
+  }
+  _context->balance.bookHost(component, added);
+}
+
+std::vector<double>
+Simulation::component(std::size_t component) const
+{
+  std::vector<double> values(state().cells());
+  for (std::size_t cell = 0; cell < values.size(); ++cell)
+    values[cell] = _context->amounts.row(cell)[component];
+  return values;
+}
+
+std::vector<double>
+Simulation::field(const std::string & name) const
+{
+  const OutputField * output = state().output(name);
+  if (!output)
+    throw Error("There is no field '" + name + "'.");
+  if (!_has_begun)
+    throw Error("The field '" + name + "' was asked for before the simulation was initialised.");
+  return state().valuesOf(*output);
+}
+
+void
+Simulation::describeIn(Report & report) const
+{
+  report.summary = summary();
+  report.tolerance = settings().cache.tolerance;
+  report.warnings = _context->notices.allCounts();
+  report.database_file = _context->chemistry->database().file;
+  report.database_checksum = _context->chemistry->database().checksum;
+  for (const auto & [zone, obstacle] : _processes->reaction.reactor().coverage())
+    report.obstacles.emplace_back(zone, obstacle);
+}
+
+const std::vector<double> &
+Simulation::solution(int number) const
+{
+  return _context->chemistry->solution(number);
+}
+
+MPI_Comm
+Simulation::comm() const
+{
+  return _context->domain.comm;
+}
+
+const Settings &
+Simulation::settings() const
+{
+  return _context->settings;
+}
+
+const Grid &
+Simulation::grid() const
+{
+  return _context->domain.grid;
+}
+
+const StateLayout &
+Simulation::layout() const
+{
+  return _context->layout();
+}
+
+const State &
+Simulation::state() const
+{
+  return _context->state;
+}
+
+const std::vector<std::string> &
+Simulation::chemistryFiles() const
+{
+  return _context->chemistry->files();
+}
+
+std::map<std::string, std::string>
+Simulation::fingerprint() const
+{
+  return _context->chemistry->fingerprint();
+}
+
+const Summary &
+Simulation::summary() const
+{
+  return _totals->summary();
+}
+
+std::vector<std::string>
+Simulation::takeNotices()
+{
+  return _context->notices.take();
 }
 } // namespace poet

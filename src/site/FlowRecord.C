@@ -1,34 +1,64 @@
 #include "site/FlowRecord.h"
 
-#include "model/Locate.h"
 #include "parallel/Collective.h"
 #include "parallel/Reduce.h"
 #include "site/FlowFile.h"
 #include "storage/Files.h"
 
-#include <algorithm>
+#include <xxhash.h>
+
 #include <numeric>
-#include <utility>
 
 namespace poet
 {
 namespace
 {
-bool
-isSame(const FlowField & a, const FlowField & b)
+enum Column
 {
-  const auto same = [](const FlowField::Source & s, const FlowField::Source & t)
-  { return s.cell == t.cell && s.opening == t.opening && s.rate == t.rate; };
-  return a.face_flux == b.face_flux &&
-         std::equal(a.sources.begin(), a.sources.end(), b.sources.begin(), b.sources.end(), same);
+  Count,
+  Digest
+};
+
+std::string
+fileOf(const std::string & folder, std::size_t snapshot)
+{
+  return folder + "/flow_" + std::to_string(snapshot) + ".h5";
+}
+
+/// Has `fill` write a file under its part name, and gives it its own name once it is whole
+template <typename Fill>
+void
+writeWhole(MPI_Comm comm, const std::string & path, const Fill & fill)
+{
+  auto part = files::partName(path);
+  broadcast(comm, part, 0);
+  try
+  {
+    Hdf5Writer file(comm, part, 0, Hdf5Writer::Checksums::On);
+    fill(file);
+    file.close();
+  }
+  catch (const Error & error)
+  {
+    files::discard(part);
+    throw Error("Cannot write '" + path + "': " + error.what());
+  }
+  onRoot(comm, [&] { files::commit(path); });
 }
 } // namespace
 
-FlowRecord::FlowRecord(const Domain & domain, const Settings & settings, const Openings & openings)
+FlowRecord::FlowRecord(const Domain & domain,
+                       const Settings & settings,
+                       const Openings & openings,
+                       State & state,
+                       const std::string & file_base)
   : _domain(domain),
     _openings(openings),
     _name(settings.flow.save),
-    _path(settings.flow.path + "/save")
+    _path(settings.flow.path + "/save"),
+    _run{file_base},
+    _written(state.add(
+        {"saved_flow:snapshots", "saved_flow:digest"}, Field::Role::Primary, Field::Extent::Run))
 {
   if (settings.flow.model == FlowSettings::Model::Snapshots)
     throw Error(_path, "The flow comes from a file already.");
@@ -44,71 +74,99 @@ FlowRecord::FlowRecord(const Domain & domain, const Settings & settings, const O
            if (!files::isFolder(files::folderOf(_name)) || files::isFolder(_name))
              throw Error(_path, "'" + _name + "' must name a file in a folder that exists.");
          });
+  findFaces();
 }
 
-FlowRecord::~FlowRecord()
+FlowRecord::~FlowRecord() = default;
+
+void
+FlowRecord::note(double time, const FlowField & field)
 {
-  if (!_writer)
+  const auto count = static_cast<std::size_t>(_written[Count]);
+  const double digest = digestOf(field);
+  if (count > 0 && digest == _written[Digest])
     return;
-  _writer.reset();
-  files::discard(files::partName(_name));
+  onRoot(_domain.comm, [this] { files::prepareFolder(_run.attachments()); });
+  writeWhole(_domain.comm,
+             fileOf(_run.attachments(), count),
+             [&](Hdf5Writer & file)
+             {
+               file.attribute("/", "digest", digest);
+               if (count == 0)
+                 writeFaces(file);
+               writeFlow(file, time, field);
+             });
+  _written.change() = {static_cast<double>(count + 1), digest};
 }
 
 void
-FlowRecord::note(double time, const FlowField & field, bool may_differ)
+FlowRecord::check(const SavedState & saved) const
 {
-  if (_written > 0 && time <= _snapshots.front().time)
-    throw Error(_path, "The run went back to " + describe(time) + " s, whose flow is written.");
-  for (; !_snapshots.empty() && _snapshots.back().time >= time; may_differ = true)
-    _snapshots.pop_back();
-  if (_snapshots.empty() ||
-      (may_differ && anyOver(_domain.comm, !isSame(field, _snapshots.back().field))))
-    _snapshots.push_back({time, field});
-}
-
-void
-FlowRecord::settle(double time)
-{
-  for (;; ++_written)
+  const std::string remedy = " Recover without this parameter, or run from the start.";
+  if (saved.values.count(_written.columns[Count]) == 0)
+    throw Error(_path,
+                "The checkpoint does not hold the flow up to its time, so the saved flow would "
+                "lack its first part." +
+                    remedy);
+  const auto count = static_cast<std::size_t>(saved.values.at(_written.columns[Count]));
+  for (std::size_t snapshot = 0; !saved.attachments.empty() && snapshot < count; ++snapshot)
   {
-    const std::size_t next = _written > 0 ? 1 : 0;
-    if (next == _snapshots.size() || _snapshots[next].time >= time)
-      return;
-    if (_written == 0)
-      begin();
-    else
-      _snapshots.pop_front();
-    write(_snapshots.front());
+    const auto path = fileOf(saved.attachments, snapshot);
+    const auto read = [&]
+    {
+      const Hdf5Reader file(path);
+      file.rows<double>("/flow/flux", _face_order->first(), _face_order->rows());
+      if (snapshot + 1 == count &&
+          file.real("/", "digest") != saved.values.at(_written.columns[Digest]))
+        throw Error("it is of another run");
+    };
+    try
+    {
+      together(_domain.comm, read);
+    }
+    catch (const Error & error)
+    {
+      throw Error(_path,
+                  "'" + path + "', a part of the flow so far, is missing or damaged (" +
+                      error.what() + ")." + remedy);
+    }
   }
 }
 
 void
-FlowRecord::finish(double time)
+FlowRecord::finish() const
 {
-  settle(time);
-  if (!_writer)
-    return;
-  _writer->close();
-  onRoot(_domain.comm, [this] { files::commit(_name); });
-  _writer.reset();
+  const auto count = static_cast<std::size_t>(_written[Count]);
+  const auto join = [&](Hdf5Writer & file)
+  {
+    file.attribute("/", "format_version", flow_file_version);
+    file.attribute("/", "cells", _domain.grid.total_cells);
+    for (std::size_t snapshot = 0; snapshot < count; ++snapshot)
+    {
+      const Hdf5Reader part(fileOf(_run.attachments(), snapshot));
+      if (snapshot == 0)
+        for (const char * array : {"/faces", "/face_centroids"})
+          file.copy(part, array, array);
+      file.copy(part, "/flow", "/snapshots/" + std::to_string(snapshot));
+    }
+  };
+  if (count > 0)
+    onRoot(_domain.comm, [&] { writeWhole(MPI_COMM_SELF, _name, join); });
 }
 
 void
-FlowRecord::begin()
+FlowRecord::findFaces()
 {
   const auto & grid = _domain.grid;
-  std::vector<std::int64_t> pairs;
-  std::vector<double> centres, counts(grid.owned);
+  std::vector<double> counts(grid.owned);
   for (int cell = 0; cell < grid.owned; ++cell)
     for (const auto & link : _domain.links.of(cell))
     {
       const std::int64_t other = link.other < 0 ? -1 : grid.cells[link.other].id;
       if (other >= 0 && other < grid.cells[cell].id)
         continue;
-      const Point & centre = grid.faces[link.face].centroid;
       _faces.push_back(link);
-      pairs.insert(pairs.end(), {grid.cells[cell].id, other});
-      centres.insert(centres.end(), centre.begin(), centre.end());
+      _pairs.insert(_pairs.end(), {grid.cells[cell].id, other});
       ++counts[cell];
     }
 
@@ -120,33 +178,52 @@ FlowRecord::begin()
   MPI_Scan(&here, &until_here, 1, MPI_DOUBLE, MPI_SUM, _domain.comm);
   std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), until_here - here);
   starts = cells.fromFile(starts);
-  std::vector<std::int64_t> rows;
   for (int cell = 0; cell < grid.owned; ++cell)
     for (int i = 0; i < counts[cell]; ++i)
-      rows.push_back(static_cast<std::int64_t>(starts[cell]) + i);
+      _rows.push_back(static_cast<std::int64_t>(starts[cell]) + i);
   _face_order = std::make_unique<FileOrder>(
-      _domain.comm, rows, static_cast<std::int64_t>(sumOver(_domain.comm, here)));
+      _domain.comm, _rows, static_cast<std::int64_t>(sumOver(_domain.comm, here)));
+}
 
-  onRoot(_domain.comm, [this] { files::prepareFolder(files::folderOf(_name)); });
-  auto part = files::partName(_name);
-  broadcast(_domain.comm, part, 0);
-  _writer = std::make_unique<Hdf5Writer>(_domain.comm, part);
-  _writer->attribute("/", "format_version", flow_file_version);
-  _writer->attribute("/", "cells", grid.total_cells);
-  _writer->array("/faces", _face_order->toFile(pairs, 2), 2);
-  _writer->array("/face_centroids", _face_order->toFile(centres, 3), 3);
+double
+FlowRecord::digestOf(const FlowField & field) const
+{
+  std::uint64_t sum = 0;
+  const auto add = [&](double value, std::int64_t place)
+  {
+    value += 0.; // -0 becomes 0
+    sum += XXH64(&value, sizeof(value), place);
+  };
+  for (std::size_t i = 0; i < _faces.size(); ++i)
+    add(_faces[i].sign * field.face_flux[_faces[i].face], _rows[i]);
+  for (const auto & source : field.sources)
+    add(source.rate, ~(_domain.grid.cells[source.cell].id * _openings.size() + source.opening));
+  MPI_Allreduce(MPI_IN_PLACE, &sum, 1, MPI_UINT64_T, MPI_SUM, _domain.comm);
+  return static_cast<double>(sum >> 12U);
 }
 
 void
-FlowRecord::write(const Snapshot & snapshot)
+FlowRecord::writeFaces(Hdf5Writer & file) const
 {
-  const std::string group = "/snapshots/" + std::to_string(_written);
+  std::vector<double> centres;
+  for (const auto & link : _faces)
+  {
+    const Point & centre = _domain.grid.faces[link.face].centroid;
+    centres.insert(centres.end(), centre.begin(), centre.end());
+  }
+  file.array("/faces", _face_order->toFile(_pairs, 2), 2);
+  file.array("/face_centroids", _face_order->toFile(centres, 3), 3);
+}
+
+void
+FlowRecord::writeFlow(Hdf5Writer & file, double time, const FlowField & field) const
+{
   std::vector<double> fluxes;
   fluxes.reserve(_faces.size());
   for (const auto & link : _faces)
-    fluxes.push_back(link.sign * snapshot.field.face_flux[link.face]);
-  _writer->array(group + "/flux", _face_order->toFile(fluxes));
-  _writer->attribute(group, "time", snapshot.time);
+    fluxes.push_back(link.sign * field.face_flux[link.face]);
+  file.array("/flow/flux", _face_order->toFile(fluxes));
+  file.attribute("/flow", "time", time);
 
   for (int opening = 0; opening < _openings.size(); ++opening)
   {
@@ -154,15 +231,15 @@ FlowRecord::write(const Snapshot & snapshot)
       continue;
     std::vector<std::int64_t> cells;
     std::vector<double> rates;
-    for (const auto & source : snapshot.field.sources)
+    for (const auto & source : field.sources)
       if (source.opening == opening)
       {
         cells.push_back(_domain.grid.cells[source.cell].id);
         rates.push_back(source.rate);
       }
-    const std::string source = group + "/sources/" + _openings[opening].name;
-    _writer->array(source + "/cells", cells);
-    _writer->array(source + "/rate", rates);
+    const std::string source = "/flow/sources/" + _openings[opening].name;
+    file.array(source + "/cells", cells);
+    file.array(source + "/rate", rates);
   }
 }
 } // namespace poet

@@ -67,8 +67,9 @@ Input::Input(MPI_Comm comm,
              const std::vector<std::string> & assignments)
 {
   hit::Parser parser(_root,
-                     [comm](const std::string & file)
+                     [this, comm](const std::string & file)
                      {
+                       remember(_files, file);
                        std::string bytes;
                        onRoot(comm, [&] { bytes = readFile(file); });
                        broadcast(comm, bytes, 0);
@@ -159,7 +160,12 @@ Input::source(const std::string & path)
     field->used = true;
     const auto & written_in = field->place.file.empty() ? _root.place.file : field->place.file;
     if (parameter.meaning == Parameter::Meaning::File)
-      return relativeTo(written_in, field->value);
+    {
+      const auto file = relativeTo(written_in, field->value);
+      if (path.rfind("Mesh", 0) == 0)
+        remember(_files, file);
+      return file;
+    }
     if (parameter.meaning == Parameter::Meaning::Database)
     {
       const auto file = relativeTo(written_in, field->value);

@@ -2,13 +2,14 @@
 
 #include "model/Version.h"
 #include "parallel/Collective.h"
-#include "simulation/Recorder.h"
+#include "simulation/RunControl.h"
 #include "simulation/Simulation.h"
 #include "standalone/Console.h"
 #include "standalone/Paths.h"
 #include "standalone/Problem.h"
 #include "standalone/mesh/BuildGrid.h"
 #include "standalone/mesh/ExodusWriter.h"
+#include "storage/Files.h"
 
 #include <list>
 
@@ -22,19 +23,33 @@ banner()
   return std::string("POET ") + version + " (standalone)";
 }
 
+Simulation::Options
+optionsFor(const Problem & problem, const Console & console)
+{
+  Simulation::Options options;
+  options.file_base = problem.outputs.recorder.base;
+  options.warn = [&console](const std::string & warning) { console.warn({warning}); };
+  return options;
+}
+
 /// A simulation with its outputs
 class Transient
 {
 public:
-  Transient(MPI_Comm comm, const Problem & problem, Console & console)
+  Transient(MPI_Comm comm, const Problem & problem, const Input & input, Console & console)
     : _steps(problem.executioner),
       _console(console),
       _grid(buildGrid(problem.mesh)),
-      _simulation(comm, problem.settings, _grid, {problem.outputs.recorder.base}),
-      _recorder(_simulation, problem.settings, problem.outputs.recorder)
+      _simulation(comm, problem.settings, _grid, optionsFor(problem, console)),
+      _control(_simulation, problem.outputs.recorder)
   {
+    HostFiles files{input.files(), {}};
     for (const auto & output : problem.outputs.exodus)
+    {
       _exodus.emplace_back(comm, problem.mesh, output);
+      files.series.push_back(output.file);
+    }
+    _control.addFiles(files);
     showNotices();
   }
 
@@ -52,16 +67,17 @@ public:
     try
     {
       begin(recover);
-      while (!isOver() && !_recorder.stopped())
+      while (!isOver() && !_control.stopped())
         step();
       _simulation.finish();
     }
-    catch (const Error & fault)
+    catch (const Error & error)
     {
-      _recorder.finish(fault.what());
+      _control.finish(error.what());
+      showNotices();
       throw;
     }
-    const auto summary = _recorder.finish();
+    const auto summary = _control.finish();
     showNotices();
     _console.say("\n" + summary);
   }
@@ -83,13 +99,13 @@ private:
   void begin(const std::optional<std::string> & recover)
   {
     if (recover)
-      _recorder.recover(*recover);
+      _control.recover(*recover);
     else
-      _recorder.start(_steps.startTime());
+      _control.start(_steps.startTime());
     showNotices();
 
     std::vector<std::string> names;
-    for (const auto & field : _simulation.fieldNames())
+    for (const auto & field : _simulation.state().outputs())
       names.push_back(field.name);
     for (auto & exodus : _exodus)
       if (recover)
@@ -98,8 +114,8 @@ private:
         exodus.writer.create(names);
     if (recover)
       _console.say("Recovered at step " + std::to_string(_simulation.summary().step) + ".");
-    else
-      writeExodus(isOver());
+    // After a recovery too, for the run may have failed in writing this step
+    writeExodus(isOver());
     _console.begin(_simulation.summary());
   }
 
@@ -108,14 +124,14 @@ private:
     const auto number = _simulation.summary().step + 1;
     const double dt = _simulation.limitStep(_steps.stepFrom(_simulation.time()));
     const bool last = _steps.isOver(number, _simulation.time() + dt);
-    auto read = _recorder.readCells(last);
+    auto read = _control.readCells(last);
     for (const auto & exodus : _exodus)
       read.all = read.all || exodus.output.isDue(number, last);
 
     _simulation.step(dt, read);
     // First, so that no checkpoint is ahead of the Exodus file
     writeExodus(last);
-    _recorder.record(last);
+    _control.record(last);
     showNotices();
     _console.progress(_simulation.summary(), _steps.stepsLeft(number, _simulation.time()));
   }
@@ -124,21 +140,24 @@ private:
   {
     for (auto & exodus : _exodus)
       if (exodus.output.isDue(_simulation.summary().step, last))
+      {
+        _simulation.completeReported();
         exodus.writer.write(_simulation.time(),
                             [&](const std::string & name) { return _simulation.field(name); });
+      }
   }
 
   void showNotices()
   {
     _console.warn(_simulation.takeNotices());
-    _console.warn(_recorder.takeNotices());
+    _console.warn(_control.takeNotices());
   }
 
   ExecutionerBlock _steps;
   Console & _console;
   Grid _grid;
   Simulation _simulation;
-  Recorder _recorder;
+  RunControl _control;
   std::list<Exodus> _exodus;
 };
 
@@ -152,6 +171,14 @@ runInput(MPI_Comm comm, const CommandLine & command, Input & input)
   {
     const auto file = command.mesh_only->empty() ? withoutExtension(command.inputs.back()) + "_in.e"
                                                  : *command.mesh_only;
+    for (const auto & source : input.files())
+      onRoot(comm,
+             [&]
+             {
+               if (files::isSame(file, source))
+                 throw Error("The mesh would replace '" + source +
+                             "', which is an input. Give --mesh-only another name.");
+             });
     ExodusWriter(comm, problem.mesh, file, false).create({});
     return console.say("The mesh is in " + file + ".");
   }
@@ -164,7 +191,7 @@ runInput(MPI_Comm comm, const CommandLine & command, Input & input)
   const int ranks = sizeOf(comm);
   console.say(banner() + ": " + std::to_string(problem.mesh.total_cells) + " cells on " +
               std::to_string(ranks) + (ranks == 1 ? " rank" : " ranks"));
-  Transient transient(comm, problem, console);
+  Transient transient(comm, problem, input, console);
   problem.mesh = {};
   if (command.check_input)
     transient.check();

@@ -127,6 +127,22 @@ absolute(const std::string & path)
 }
 
 bool
+isSame(const std::string & a, const std::string & b)
+{
+  if (a.empty() || b.empty())
+    return false;
+  const auto first = absolute(a), second = absolute(b);
+  std::error_code ignored;
+  return first == second || fs::equivalent(first, second, ignored);
+}
+
+bool
+isWithin(const std::string & path, const std::string & folder)
+{
+  return absolute(path).rfind(absolute(folder) + "/", 0) == 0;
+}
+
+bool
 isFile(const std::string & path)
 {
   std::error_code ignored;
@@ -179,6 +195,13 @@ discard(const std::string & path)
   fs::remove(path, ignored);
 }
 
+void
+discardTree(const std::string & path)
+{
+  std::error_code ignored;
+  fs::remove_all(path, ignored);
+}
+
 std::string
 partName(const std::string & path)
 {
@@ -194,6 +217,15 @@ wholeName(const std::string & name)
   const auto end = name.size() - part_suffix.size();
   const auto mark = name.rfind('.', end - 1);
   return name.substr(end) == part_suffix && mark > 0 ? name.substr(1, mark - 1) : "";
+}
+
+void
+discardPartsOf(const std::string & path)
+{
+  const auto folder = folderOf(path) + "/";
+  for (const auto & name : list(folder))
+    if (wholeName(name) == nameOf(path))
+      discard(folder + name);
 }
 
 void
@@ -250,6 +282,37 @@ append(const std::string & path, const std::string & text)
       fail("take half a line from", path);
     throw;
   }
+}
+
+void
+writeFrom(const std::string & path, std::uint64_t offset, const std::string & text)
+{
+  const Descriptor file(path, O_WRONLY | O_CREAT | O_APPEND, path);
+  if (::ftruncate(file.id(), static_cast<off_t>(offset)) != 0)
+    fail("write", path);
+  file.write(text.data(), text.size());
+  file.sync();
+}
+
+void
+copyTree(const std::string & from, const std::string & to)
+{
+  prepareFolder(folderOf(to));
+  std::error_code code;
+  fs::copy(from, to, fs::copy_options::recursive | fs::copy_options::overwrite_existing, code);
+  if (code)
+    throw Error("Cannot copy '" + from + "' to '" + to + "': " + code.message() + ".");
+}
+
+void
+relocate(const std::string & from, const std::string & to)
+{
+  if (::rename(from.c_str(), to.c_str()) == 0)
+    return;
+  if (errno != EXDEV)
+    fail("move '" + from + "' to", to);
+  copyTree(from, to);
+  discardTree(from);
 }
 
 void

@@ -128,8 +128,11 @@ Hdf5Handle::close()
   checked(H5Idec_ref(std::exchange(_id, -1)));
 }
 
-Hdf5Writer::Hdf5Writer(MPI_Comm comm, const std::string & path, unsigned int compression)
-  : _comm(comm), _compression(compression), _file(create(comm, path))
+Hdf5Writer::Hdf5Writer(MPI_Comm comm,
+                       const std::string & path,
+                       unsigned int compression,
+                       Checksums checksums)
+  : _comm(comm), _compression(compression), _checksums(checksums), _file(create(comm, path))
 {
 }
 
@@ -185,14 +188,19 @@ Hdf5Writer::array(const std::string & name, const std::vector<T> & values, std::
 
   const Hdf5Handle creation(H5Pcreate(H5P_DATASET_CREATE)), transfer(H5Pcreate(H5P_DATASET_XFER));
   checked(H5Pset_obj_track_times(creation, false));
-  if (_compression > 0 && total > 0)
+  if ((_compression > 0 || _checksums == Checksums::On) && total > 0)
   {
     // A chunk is compressed by one rank, so each rank should have at least one
     const std::uint64_t share = (total + sizeOf(_comm) - 1) / sizeOf(_comm);
     const std::array<hsize_t, 2> chunk{std::min<std::uint64_t>(share, 1U << 16U), width};
     checked(H5Pset_chunk(creation, dimensions, chunk.data()));
-    checked(H5Pset_shuffle(creation));
-    checked(H5Pset_deflate(creation, _compression));
+    if (_compression > 0)
+    {
+      checked(H5Pset_shuffle(creation));
+      checked(H5Pset_deflate(creation, _compression));
+    }
+    if (_checksums == Checksums::On)
+      checked(H5Pset_fletcher32(creation));
     // Filters need it. Otherwise each slab is one large write, whose faults MPI-IO reports better.
     if (sizeOf(_comm) > 1)
       checked(H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE));
@@ -219,6 +227,13 @@ template void Hdf5Writer::array(const std::string &, const std::vector<double> &
 template void
 Hdf5Writer::array(const std::string &, const std::vector<std::int64_t> &, std::size_t);
 template void Hdf5Writer::array(const std::string &, const std::vector<char> &, std::size_t);
+
+void
+Hdf5Writer::copy(const Hdf5Reader & source, const std::string & from, const std::string & to)
+{
+  makeParents(_file, to);
+  checked(H5Ocopy(source._file, from.c_str(), _file, to.c_str(), H5P_DEFAULT, H5P_DEFAULT));
+}
 
 void
 Hdf5Writer::close()

@@ -41,6 +41,9 @@ private:
   };
 
   void arrangeBlocks();
+  void createFile(const std::string & path);
+  /// Replaces the open file by one with only its first steps, which have these times
+  void keepOnly(const std::vector<double> & times);
   void writeMesh();
   void writeSideSets();
   void writeField(int variable, const std::vector<double> & values);

@@ -55,30 +55,58 @@ void
 ExodusWriter::create(const std::vector<std::string> & names)
 {
   _fields = names;
-  onRoot(_comm,
-         [&]
-         {
-           files::prepareFolder(files::folderOf(_name));
-           _file = std::make_unique<ExodusFile>(_name, ExodusFile::Mode::Create);
-           writeMesh();
-           ExodusNames list(names);
-           const auto count = static_cast<int>(names.size());
-           for (const auto type : {EX_ELEM_BLOCK, EX_NODAL})
-             if (count > 0 && (type != EX_NODAL || _nodal))
-             {
-               _file->check(ex_put_variable_param(_file->id(), type, count));
-               _file->check(ex_put_variable_names(_file->id(), type, count, list.data()));
-             }
-           // Defining every variable now spares a rewrite of the file for each
-           std::vector<int> everywhere(_blocks.size() * count, 1);
-           if (count > 0)
-             _file->check(ex_put_truth_table(_file->id(),
-                                             EX_ELEM_BLOCK,
-                                             static_cast<int>(_blocks.size()),
-                                             count,
-                                             everywhere.data()));
-           _file->check(ex_update(_file->id()));
-         });
+  onRoot(_comm, [this] { createFile(_name); });
+}
+
+void
+ExodusWriter::createFile(const std::string & path)
+{
+  files::prepareFolder(files::folderOf(path));
+  _file = std::make_unique<ExodusFile>(path, ExodusFile::Mode::Create);
+  writeMesh();
+  ExodusNames list(_fields);
+  const auto count = static_cast<int>(_fields.size());
+  for (const auto type : {EX_ELEM_BLOCK, EX_NODAL})
+    if (count > 0 && (type != EX_NODAL || _nodal))
+    {
+      _file->check(ex_put_variable_param(_file->id(), type, count));
+      _file->check(ex_put_variable_names(_file->id(), type, count, list.data()));
+    }
+  // Defining every variable now spares a rewrite of the file for each
+  std::vector<int> everywhere(_blocks.size() * count, 1);
+  if (count > 0)
+    _file->check(ex_put_truth_table(
+        _file->id(), EX_ELEM_BLOCK, static_cast<int>(_blocks.size()), count, everywhere.data()));
+  _file->check(ex_update(_file->id()));
+}
+
+void
+ExodusWriter::keepOnly(const std::vector<double> & times)
+{
+  // The library cannot remove a step
+  const auto old = std::move(_file);
+  createFile(files::partName(_name));
+  std::vector<double> values;
+  const auto copy = [&](int step, ex_entity_type type, int variable, int id, std::size_t size)
+  {
+    values.resize(size);
+    const auto count = static_cast<int>(size);
+    old->check(ex_get_var(old->id(), step, type, variable, id, count, values.data()));
+    _file->check(ex_put_var(_file->id(), step, type, variable, id, count, values.data()));
+  };
+  for (int step = 1; step <= static_cast<int>(times.size()); ++step)
+  {
+    for (int variable = 1; variable <= static_cast<int>(_fields.size()); ++variable)
+    {
+      for (const auto & block : _blocks)
+        copy(step, EX_ELEM_BLOCK, variable, block.id, block.cells.size());
+      if (_nodal)
+        copy(step, EX_NODAL, variable, 1, _nodes);
+    }
+    _file->check(ex_put_time(_file->id(), step, &times[step - 1]));
+  }
+  _file->check(ex_update(_file->id()));
+  files::commit(_name);
 }
 
 void
@@ -98,14 +126,19 @@ ExodusWriter::resume(const std::vector<std::string> & names, double time)
                ex_inquire_int(_file->id(), EX_INQ_ELEM) != _whole.total_cells)
              throw Error(_name +
                          " has other fields or cells than this run. Move it away to recover.");
-           // Later steps are written again, over those of the run that broke off
-           for (const double written : _file->times())
+           auto times = _file->times();
+           for (const double written : times)
            {
              if (written > time || (_steps > 0 && written <= _last_time))
                break;
              ++_steps;
              _last_time = written;
            }
+           // Later steps are those of the run that broke off
+           if (_steps == static_cast<int>(times.size()))
+             return;
+           times.resize(_steps);
+           keepOnly(times);
          });
   MPI_Bcast(&_steps, 1, MPI_INT, 0, _comm);
   MPI_Bcast(&_last_time, 1, MPI_DOUBLE, 0, _comm);

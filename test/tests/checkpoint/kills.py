@@ -24,7 +24,7 @@ def check_whole(folders, reference):
             assert path.read_bytes() == reference[path.name], path
         elif path.name.startswith("poet_"):
             with h5py.File(path) as file:
-                assert len(file["snapshots"][()]) > 0, path
+                assert file["history"][0] > 0, path
         elif path.name == "run.csv":
             text = path.read_bytes()
             assert text.endswith(b"\n") and reference[path.name].startswith(text), path

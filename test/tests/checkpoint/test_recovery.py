@@ -45,7 +45,7 @@ class Recovery(unittest.TestCase):
     def test_a_new_run_cannot_fall_back_to_a_checkpoint_of_an_earlier_one(self):
         shutil.copytree(self.half, self.folder)
         runs.run(self.folder, "Outputs/cp/type=Checkpoint", "Outputs/cp/time_step_interval=12")
-        kept = [path.name for path in (self.folder / "run_cp").iterdir()]
+        kept = [path.name for path in (self.folder / "run_cp").glob("poet_*")]
         self.assertEqual(kept, ["poet_000012.h5"])
 
     @unittest.skipIf(has_moose(), "MOOSE's own files are per rank")

@@ -30,6 +30,34 @@ TEST(CsvTable, KeepsItsRowsUnderOtherColumns)
   EXPECT_TRUE(std::isnan(table.values[3]));
 }
 
+class Histories : public OutputFixture
+{
+};
+
+TEST_F(Histories, EachMarkGivesWhatHadBeenRecordedThen)
+{
+  const auto path = folder + "/history" + std::to_string(rankOf(comm));
+  History history;
+  history.setColumns({"time", "a"});
+  history.addRows({0, 1});
+  history.addSnapshot(0);
+  const auto first = history.save(path);
+  history.addRows({1, 2});
+  const auto second = history.save(path);
+  EXPECT_EQ(second.bytes - first.bytes, 32U);
+  EXPECT_EQ(History::read(path, second).table().values, (std::vector<double>{0, 1, 1, 2}));
+
+  auto again = History::read(path, first);
+  again.setColumns({"time"});
+  again.addRows({5});
+  again.addSnapshot(5);
+  const auto third = History::read(path, again.save(path));
+  EXPECT_EQ(third.table().values, (std::vector<double>{0, 5}));
+  EXPECT_EQ(third.snapshots(), (Integers{0, 5}));
+  EXPECT_EQ(History::read(path, first).table().values, (std::vector<double>{0, 1}));
+  expectFault([&] { History::read(path, second); }, "has changed");
+}
+
 class Formats : public OutputFixture
 {
 protected:
@@ -44,16 +72,10 @@ protected:
     }
     checkpoint.values = {{"step", 7}, {"time", 0.1}};
     checkpoint.parts = {std::vector<char>(10 + rankOf(comm), 'p')};
-    checkpoint.table.columns = {"time"};
-    if (rankOf(comm) == 0)
-    {
-      checkpoint.table.values = {0, 0.1};
-      checkpoint.snapshots = {0, 5};
-    }
+    checkpoint.chemistry = {{"database", "1"}, {"RATES Calcite", "2"}};
+    checkpoint.mark = {24, ~std::uint64_t{0}};
     return checkpoint;
   }
-
-  const std::map<std::string, std::string> chemistry{{"database", "1"}, {"RATES Calcite", "2"}};
 };
 
 TEST_F(Formats, FilesAreInTheMeshOrderWithAndWithoutCompression)
@@ -96,7 +118,7 @@ TEST_F(Formats, ACheckpointReadsBackOnOtherRanks)
 {
   const auto grid = scatteredLine(comm, 11), whole = scatteredLine(MPI_COMM_SELF, 11);
   const auto order = cellOrder(comm, grid), whole_order = cellOrder(MPI_COMM_SELF, whole);
-  const CheckpointFormat format(comm, grid, order, chemistry);
+  const CheckpointFormat format(comm, grid, order);
   const auto written = checkpointOf(comm, grid);
   format.write(folder + "/cp", written);
 
@@ -104,11 +126,10 @@ TEST_F(Formats, ACheckpointReadsBackOnOtherRanks)
   EXPECT_EQ(read.cells, written.cells);
   EXPECT_EQ(read.values, written.values);
   EXPECT_EQ(read.parts, written.parts);
-  EXPECT_EQ(read.table.values, written.table.values);
-  EXPECT_EQ(read.snapshots, written.snapshots);
+  EXPECT_EQ(read.chemistry, written.chemistry);
+  EXPECT_EQ(read.mark->checksum, written.mark->checksum);
 
-  const auto alone =
-      CheckpointFormat(MPI_COMM_SELF, whole, whole_order, chemistry).read(folder + "/cp");
+  const auto alone = CheckpointFormat(MPI_COMM_SELF, whole, whole_order).read(folder + "/cp");
   EXPECT_EQ(alone.cells, checkpointOf(MPI_COMM_SELF, whole).cells);
   EXPECT_EQ(alone.parts.size(), std::size_t(sizeOf(comm)));
 }
@@ -118,21 +139,25 @@ TEST_F(Formats, ACheckpointOfAnotherProblemIsRefusedByName)
   auto grid = scatteredLine(comm, 5);
   const auto order = cellOrder(comm, grid);
   const auto path = folder + "/cp";
-  const CheckpointFormat format(comm, grid, order, chemistry);
+  const CheckpointFormat format(comm, grid, order);
   format.write(path, checkpointOf(comm, grid));
 
-  const CheckpointFormat other(comm, grid, order, {{"database", "9"}, {"PHASES", "3"}});
-  expectFault([&] { other.read(path); }, "PHASES is new, database differs, RATES Calcite is gone");
+  const auto chemistry = format.read(path).chemistry;
+  expectFault(
+      [&] {
+        requireSameChemistry(path, {{"database", "9"}, {"PHASES", "3"}}, chemistry);
+      },
+      "PHASES is new, database differs, RATES Calcite is gone");
   const auto longer = scatteredLine(comm, 6);
   const auto longer_order = cellOrder(comm, longer);
-  expectFault([&] { CheckpointFormat(comm, longer, longer_order, chemistry).read(path); },
+  expectFault([&] { CheckpointFormat(comm, longer, longer_order).read(path); },
               "it has 5 cells, and this mesh has 6");
   for (auto & cell : grid.cells)
     cell.centroid[0] += cell.id == 3 ? 0.01 : 1e-13;
   expectFault([&] { format.read(path); }, "another mesh: cell 3");
 
   Hdf5Writer later(comm, path + "2");
-  later.attribute("/", "format_version", std::int64_t{2});
+  later.attribute("/", "format_version", std::int64_t{3});
   later.close();
   expectFault([&] { format.read(path + "2"); }, "from a later POET");
 }
@@ -141,7 +166,7 @@ TEST_F(Formats, NoDamagedByteGoesUnnoticed)
 {
   const auto grid = scatteredLine(MPI_COMM_SELF, 11);
   const auto order = cellOrder(MPI_COMM_SELF, grid);
-  const CheckpointFormat format(MPI_COMM_SELF, grid, order, chemistry);
+  const CheckpointFormat format(MPI_COMM_SELF, grid, order);
   const auto written = checkpointOf(MPI_COMM_SELF, grid);
   const auto path = folder + "/cp" + std::to_string(rankOf(comm));
   format.write(path, written);
@@ -157,8 +182,8 @@ TEST_F(Formats, NoDamagedByteGoesUnnoticed)
       // The byte may be padding
       const auto read = format.read(path);
       EXPECT_TRUE(read.cells == written.cells && read.values == written.values &&
-                  read.parts == written.parts && read.table.values == written.table.values &&
-                  read.snapshots == written.snapshots)
+                  read.parts == written.parts && read.chemistry == written.chemistry &&
+                  read.mark->bytes == 24)
           << "byte " << at;
     }
     catch (const DamagedCheckpoint &)
@@ -173,7 +198,7 @@ TEST_F(Formats, RecoveryFallsBackAndPruningKeepsTheNewest)
 {
   const auto grid = scatteredLine(comm, 5);
   const auto order = cellOrder(comm, grid);
-  const CheckpointFormat format(comm, grid, order, chemistry);
+  const CheckpointFormat format(comm, grid, order);
   const RunFiles run{folder + "/run"};
   expectFault([&] { readNewestCheckpoint(comm, format, run.base); }, "There is no checkpoint");
   onRoot(comm, [&] { files::prepareFolder(run.checkpoints()); });

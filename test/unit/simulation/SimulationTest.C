@@ -84,7 +84,7 @@ struct Model
 
   void expectSameAs(const Model & other) const
   {
-    for (const auto & field : simulation.fieldNames())
+    for (const auto & field : simulation.state().outputs())
       EXPECT_EQ(all(field.name), other.all(field.name)) << field.name;
     EXPECT_EQ(simulation.time(), other.simulation.time());
     EXPECT_EQ(simulation.summary().step, other.simulation.summary().step);
@@ -254,7 +254,9 @@ TEST(Simulation, AHostSetsTheMediumBetweenSteps)
   settings.zones[0].reactants = {2, {}, {}, {}, {}, {}, 2};
   settings.zones[0].permeability.reset();
   settings.boundaries[1].schedule.solution = {2};
-  Model model(4, settings, {"", true});
+  Simulation::Options options;
+  options.sets_permeability = true;
+  Model model(4, settings, options);
   auto & simulation = model.simulation;
   simulation.setPermeability(std::vector<Point>(model.grid.owned, {2e-9, 0, 0}));
   const double bromide = model.start().all("Br")[0], ph = model.all("pH")[0];
@@ -339,6 +341,29 @@ TEST(Simulation, ReportedValuesAreRestoredByName)
   second.expectSameAs(first);
 }
 
+TEST(Simulation, HintsAreRestoredExactlyOrAreZero)
+{
+  const auto settings = column();
+  Model first(4, settings), second(4, settings);
+  auto stored = first.start().run(1, 1).simulation.store();
+  const auto & reported = first.simulation.layout().reported;
+  std::vector<std::string> hints;
+  for (std::size_t r = 0; r < reported.size(); ++r)
+    if (reported[r].isHint())
+      hints.push_back("reported:" + std::to_string(r) + ":" + reported[r].name);
+  for (const auto & hint : hints)
+    stored.cells.at(hint) = first.even(0.1);
+  second.simulation.restore(stored);
+  EXPECT_EQ(second.simulation.store().cells, stored.cells);
+
+  for (const auto & hint : hints)
+    stored.cells.erase(hint);
+  second.simulation.restore(stored);
+  second.expectSameAs(first);
+  for (const auto & hint : hints)
+    EXPECT_EQ(second.simulation.store().cells.at(hint), first.even(0)) << hint;
+}
+
 TEST(Simulation, ANewRunDoesNotShowReportedValuesThatNobodyRead)
 {
   const auto settings = column();
@@ -360,7 +385,9 @@ TEST(Simulation, AFailedSolveNamesItsCellAndLeavesAFile)
   settings.zones[0].reactants.kinetics = 3;
   const std::string base = testing::TempDir() + "poet_simulation_test",
                     path = base + "_failure.pqi";
-  Model model(9, settings, {base});
+  Simulation::Options options;
+  options.file_base = base;
+  Model model(9, settings, options);
   const auto message = refusal([&] { model.start().run(9, 0.4); });
   EXPECT_HAS(message, "cell 0 at (0.5, 0.5, 0.5)");
   EXPECT_HAS(message, "in step 2");

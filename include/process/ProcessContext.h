@@ -1,0 +1,69 @@
+#pragma once
+
+#include "flow/Openings.h"
+#include "model/CellStates.h"
+#include "parallel/Stopwatch.h"
+#include "process/MassBalance.h"
+#include "process/Notices.h"
+#include "process/RunOptions.h"
+#include "reactor/phreeqc/Chemistry.h"
+#include "state/State.h"
+
+#include <memory>
+
+namespace poet
+{
+/// What all processes share: the model, the state, and the fields that most of them need
+struct ProcessContext
+{
+  /// Collective. The grid must outlive it.
+  ProcessContext(MPI_Comm comm, Settings chosen, const Grid & grid, RunOptions of_host);
+
+  const StateLayout & layout() const { return chemistry->layout(); }
+  /// Multiplies the amounts of all that stays in a cell
+  void scaleReactants(double factor, double * row) const;
+  /// Gives the cells other water; they keep their moles of solids
+  void changeWater(std::vector<double> next);
+
+  const Settings settings;
+  const RunOptions options;
+  Domain domain;
+  const std::vector<int> zone; ///< of each owned cell
+  const Openings openings;
+  const std::unique_ptr<Chemistry> chemistry;
+  Notices notices;
+  Seconds flow_seconds, transport_seconds;
+
+  State state;
+  /// Columns of `clock`: the time at the end of the last step, its length and its number
+  enum Clock
+  {
+    Time,
+    Dt,
+    Step
+  };
+  Field & clock;
+  Field & amounts;     ///< mol per litre of water, as StateLayout::variables
+  Field & reported;    ///< as StateLayout::reported
+  Field & temperature; ///< degrees Celsius
+  Field & porosity;    ///< 0 in an inactive cell
+  Field & water;       ///< m3
+  MassBalance balance;
+};
+
+/// Lends a field's values to a vector, for code that takes CellStates, without a copy
+class Loan
+{
+public:
+  Loan(Field & field, std::vector<double> & borrower) : _values(field.change()), _borrower(borrower)
+  {
+    _values.swap(_borrower);
+  }
+  ~Loan() { _values.swap(_borrower); }
+  Loan(const Loan &) = delete;
+  Loan & operator=(const Loan &) = delete;
+
+private:
+  std::vector<double> &_values, &_borrower;
+};
+} // namespace poet

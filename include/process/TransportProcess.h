@@ -1,0 +1,32 @@
+#pragma once
+
+#include "process/FlowProcess.h"
+#include "transport/Transport.h"
+
+namespace poet
+{
+/// The solutes move with the water, by advection and dispersion
+class TransportProcess : public Process
+{
+public:
+  TransportProcess(ProcessContext & context, const FlowProcess & flow);
+
+  Stage stage() const override { return Stage::Movement; }
+  void advance(const Interval & interval) override;
+
+  /// Of advection, in the last interval
+  std::int64_t substeps() const { return static_cast<std::int64_t>(_substeps[0]); }
+
+private:
+  void warnIfEndless(const Substeps & substeps, double dt);
+
+  ProcessContext & _context;
+  const FlowProcess & _flow;
+  Field & _substeps;
+  Transport _transport;
+  CellStates _cells;
+  /// What the transport's plan was made for
+  Dependency _plan_inputs;
+  double _planned_dt = 0;
+};
+} // namespace poet

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "simulation/ProcessList.h"
+
+namespace poet
+{
+/// Whether two times are the same but for rounding, in a step of this length
+bool coincide(double a, double b, double length);
+
+/**
+ * One step of the operator splitting: move(), then react(). Of first order, the cells react after
+ * the movement; of second order, for half of the step before it and half after. Collective.
+ */
+class SplitStep
+{
+public:
+  SplitStep(ProcessList & processes, const CouplingSettings & settings, const Interval & step);
+
+  static int orderOf(const CouplingSettings & settings);
+
+  /// @param pieces  the movement is made in so many, of equal length
+  void move(int pieces = 1);
+  /// Without move(), the host is taken to have moved the solutes
+  void react(const ReadCells * read);
+
+  double dt() const { return _step.dt; }
+
+private:
+  void reactUntil(double part, const ReadCells * read);
+  void moveBetweenStops(double time, double length);
+
+  ProcessList & _processes;
+  const int _order;
+  const Interval _step;
+  double _reacted = 0; ///< the part of the step
+  bool _moved = false;
+};
+} // namespace poet

@@ -1,0 +1,125 @@
+#include "output/Selection.h"
+
+#include "model/Error.h"
+#include "model/Locate.h"
+#include "model/Text.h"
+#include "parallel/Stopwatch.h"
+
+#include <algorithm>
+
+namespace poet
+{
+namespace
+{
+bool
+contains(const std::vector<std::string> & names, const std::string & name)
+{
+  return std::find(names.begin(), names.end(), name) != names.end();
+}
+
+const OutputField &
+requireField(const State & state, const std::string & name, const std::string & path)
+{
+  if (const auto * output = state.output(name))
+    return *output;
+  std::vector<std::string> known;
+  for (const auto & output : state.outputs())
+    known.push_back(output.name);
+  throw Error(path,
+              "This run has no field '" + name + "'." + nearestHint(name, known) +
+                  " Its fields are " + join(known) + ".");
+}
+
+/// Calls `column(name, value)` for each column that comes from the summary
+template <typename Column>
+void
+visitTotals(const Summary & summary, const Column & column)
+{
+  double imbalance = 0;
+  for (const auto & element : summary.elements)
+  {
+    column("stored_" + element.name, element.stored);
+    imbalance = std::max(imbalance, element.error);
+  }
+  column("mass_balance", imbalance);
+  column("phreeqc_solves", static_cast<double>(summary.solves));
+  column("cache_lookups", static_cast<double>(summary.lookups));
+  column("cache_hits", static_cast<double>(summary.hits));
+  column("cache_hit_rate",
+         static_cast<double>(summary.hits) / std::max(1.0, static_cast<double>(summary.lookups)));
+  column("cache_evictions", static_cast<double>(summary.evictions));
+  for (const auto & passage : summary.passages)
+  {
+    const auto prefix = "entered_" + passage.name + "_";
+    column(prefix + "water", passage.water);
+    for (std::size_t e = 0; e < summary.elements.size(); ++e)
+      column(prefix + summary.elements[e].name, e < passage.moles.size() ? passage.moles[e] : 0);
+  }
+}
+} // namespace
+
+std::vector<SnapshotField>
+snapshotFields(const State & state, const SnapshotSettings & settings)
+{
+  for (const auto & name : settings.fields)
+    requireField(state, name, settings.path + "/fields");
+  std::vector<SnapshotField> fields;
+  for (const auto & field : state.outputs())
+    if (settings.fields.empty() || contains(settings.fields, field.name))
+      fields.push_back({field.name, field.units, field.kind});
+  return fields;
+}
+
+CsvColumns::CsvColumns(MPI_Comm comm,
+                       const Grid & grid,
+                       const State & state,
+                       const Summary & summary,
+                       const std::vector<ObservationSettings> & observations)
+  : _comm(comm), _summary(summary)
+{
+  visitTotals(summary, [&](const auto & name, double) { _names.push_back(name); });
+  for (const auto & observation : observations)
+  {
+    const auto fields_path = observation.path + "/fields";
+    const int cell = locate(comm, grid, observation.point, observation.path + "/point");
+    for (const auto & field : observation.fields)
+    {
+      const auto & output = requireField(state, field, fields_path);
+      const auto name = observation.name + "_" + field;
+      if (contains(_names, name) || state.output(name))
+        throw Error(fields_path,
+                    "Two results would be named '" + name +
+                        "'. Name each field once, or give the observation another name.");
+      _names.push_back(name);
+      _probes.push_back({&output, cell});
+      if (cell >= 0 && output.is_reported &&
+          std::find(_read_cells.begin(), _read_cells.end(), cell) == _read_cells.end())
+        _read_cells.push_back(cell);
+    }
+  }
+}
+
+std::vector<double>
+CsvColumns::values() const
+{
+  std::vector<double> values;
+  visitTotals(_summary, [&](const auto &, double value) { values.push_back(value); });
+  const auto observed = observe();
+  values.insert(values.end(), observed.begin(), observed.end());
+  return values;
+}
+
+std::vector<double>
+CsvColumns::observe() const
+{
+  std::vector<double> values;
+  values.reserve(_probes.size());
+  for (const auto & probe : _probes)
+    values.push_back(probe.cell >= 0 ? probe.output->at(probe.cell) : 0);
+  const Waiting waiting;
+  if (!values.empty())
+    MPI_Allreduce(
+        MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, _comm);
+  return values;
+}
+} // namespace poet

@@ -1,0 +1,181 @@
+#include "process/FlowProcess.h"
+
+#include "model/Error.h"
+#include "parallel/Reduce.h"
+#include "site/SnapshotFlow.h"
+
+#include <algorithm>
+
+namespace poet
+{
+namespace
+{
+void
+checkSettings(const Settings & settings, const RunOptions & options)
+{
+  const auto & flow = settings.flow;
+  const bool is_darcy = flow.model == FlowSettings::Model::Darcy;
+  if (!is_darcy && flow.gravity != Point{})
+    throw Error(flow.path + "/gravity", "Gravity needs 'model = darcy'.");
+  if (flow.model != FlowSettings::Model::Snapshots && !flow.file.empty())
+    throw Error(flow.path + "/file", "A file of flow snapshots needs 'model = snapshots'.");
+  for (const auto & zone : settings.zones)
+    if (is_darcy && zone.active && !zone.permeability && zone.permeability_field.empty() &&
+        !options.sets_permeability)
+      throw Error(zone.path,
+                  "Darcy flow needs a 'permeability', in m^2, in zone '" + zone.name + "'.");
+}
+} // namespace
+
+FlowProcess::FlowProcess(ProcessContext & context, const MediumProcess & medium)
+  : _context(context),
+    _medium_process(medium),
+    _flow(context.settings.flow.model == FlowSettings::Model::Snapshots
+              ? std::make_unique<SnapshotFlow>(context.domain, context.settings, context.openings)
+              : makeFlow(context.domain, context.settings, context.openings)),
+    _water_before(context.state.add({"water_before"}, Field::Role::Derived)),
+    _medium_inputs{&context.porosity, &medium.permeability(), &medium.growth()}
+{
+  const auto & settings = context.settings.flow;
+  State & state = context.state;
+  if (_flow->hasSaturation())
+  {
+    _saturation = &state.add({"saturation"}, Field::Role::Derived);
+    state.show({"saturation", "1", _saturation});
+  }
+  if (_flow->hasPressure())
+  {
+    _pressure = &state.add({"pressure"});
+    _pressure->inherited = false;
+    state.show({"pressure", "Pa", _pressure});
+  }
+  if (medium.followsMinerals() && settings.model == FlowSettings::Model::Darcy)
+    state.show({"permeability", "m^2", &medium.permeability()});
+  if (!settings.save.empty())
+    _record.emplace(
+        context.domain, context.settings, context.openings, state, context.options.file_base);
+
+  checkSettings(context.settings, context.options);
+  // No error, because one assignment on the command line may turn the flow off
+  if (settings.darcy_velocity != Point{} && settings.model != FlowSettings::Model::Uniform)
+    context.notices.say("velocity",
+                        "'darcy_velocity' is not used without 'model = uniform' in [Flow].");
+  if (context.options.sets_permeability)
+    return;
+  solve(0, 0);
+  warnOfSkew();
+}
+
+void
+FlowProcess::advance(const Interval & interval)
+{
+  if (interval.host_transports)
+    return;
+  const Stopwatch watch(_context.flow_seconds);
+  if (solve(interval.time, interval.dt))
+    _settled = false;
+  if (_settled)
+    return;
+
+  if (_pressure)
+    _pressure->change() = fluxes().pressure;
+  if (_record)
+    _record->note(interval.time, fluxes());
+  _water_before.change() = _context.water.values();
+  auto water = waterNow();
+  const bool differs = anyOver(_context.domain.comm, water != _context.water.values());
+  if (differs)
+    _context.changeWater(std::move(water));
+  derive();
+  _settled = !differs;
+}
+
+bool
+FlowProcess::solve(double time, double dt)
+{
+  const bool medium_differs = _medium_inputs.isStale();
+  if (medium_differs)
+  {
+    _medium.porosity = _context.porosity.values();
+    _medium.permeability.resize(_medium.porosity.size());
+    for (std::size_t cell = 0; cell < _medium.porosity.size(); ++cell)
+      std::copy_n(_medium_process.permeability().row(cell), 3, _medium.permeability[cell].begin());
+    _growth = _medium_process.growth().values();
+    if (!anyOver(_context.domain.comm,
+                 std::any_of(_growth.begin(), _growth.end(), [](double g) { return g != 0; })))
+      _growth.clear();
+  }
+  _unchecked = _flow->update({time, dt, _medium, _growth, medium_differs}) || _unchecked;
+  const bool changed = _unchecked;
+  if (changed)
+    checkInflow(_context.domain, _context.openings, fluxes(), time);
+  _unchecked = false;
+  _medium_inputs.markCurrent();
+  return changed || medium_differs;
+}
+
+void
+FlowProcess::warnOfSkew()
+{
+  if (_context.settings.flow.model == FlowSettings::Model::Darcy)
+    _context.notices.say("skew", skewWarning(_context.domain, _medium));
+}
+
+std::vector<double>
+FlowProcess::waterNow() const
+{
+  const auto & saturation = fluxes().saturation;
+  std::vector<double> water(_context.state.cells());
+  for (std::size_t cell = 0; cell < water.size(); ++cell)
+    water[cell] = _context.porosity[cell] * _context.domain.grid.cells[cell].volume *
+                  (saturation.empty() ? 1 : saturation[cell]);
+  return water;
+}
+
+double
+FlowProcess::nextStop(double time) const
+{
+  return std::min(_context.openings.nextChange(time), _flow->nextChange(time));
+}
+
+void
+FlowProcess::derive()
+{
+  _settled = false;
+  if (!_saturation)
+    return;
+  auto & saturation = _saturation->change();
+  for (std::size_t cell = 0; cell < saturation.size(); ++cell)
+  {
+    const double pores = _context.porosity[cell] * _context.domain.grid.cells[cell].volume;
+    saturation[cell] = pores > 0 ? _context.water[cell] / pores : 0;
+  }
+}
+
+void
+FlowProcess::start(double time)
+{
+  _context.openings.checkStart(time);
+  _flow->checkStart(time);
+  solve(time, 0);
+  if (_context.options.sets_permeability)
+    warnOfSkew();
+  if (_pressure)
+    _pressure->change() = fluxes().pressure;
+  _context.water.change() = waterNow();
+}
+
+void
+FlowProcess::adapt(SavedState & saved, bool starts_new_run)
+{
+  if (_record && !starts_new_run)
+    _record->check(saved);
+}
+
+void
+FlowProcess::finish()
+{
+  if (_record)
+    _record->finish();
+}
+} // namespace poet

@@ -1,0 +1,192 @@
+#include "process/MassBalance.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+namespace poet
+{
+namespace
+{
+using Names = std::vector<std::string>;
+
+/// An element's columns in the totals
+enum Total
+{
+  Initial,
+  CameIn,
+  WentOut,
+  TotalCount
+};
+
+Names
+elementNames(const StateLayout & layout)
+{
+  Names names;
+  for (std::size_t k = StateLayout::first_element; k < layout.components; ++k)
+    names.push_back(layout.variables[k].name);
+  return names;
+}
+
+Names
+passageNames(const Openings & openings)
+{
+  // A well may bear a boundary's name, but each needs columns of its own
+  std::set<std::string> taken{"other"};
+  Names names;
+  for (const auto & opening : openings)
+  {
+    auto name = opening.name;
+    while (!taken.insert(name).second)
+      name += "_2";
+    names.push_back(name);
+  }
+  names.push_back("other");
+  return names;
+}
+
+Field &
+addForElements(State & state, const Names & elements, const Names & prefixes)
+{
+  Names columns;
+  for (const auto & element : elements)
+    for (const auto & prefix : prefixes)
+      columns.push_back(prefix + element);
+  return state.add(columns, Field::Role::Primary, Field::Extent::Run);
+}
+
+Field &
+addForPassages(State & state, const Names & passages, const Names & elements)
+{
+  Names columns;
+  for (std::size_t p = 0; p < passages.size(); ++p)
+  {
+    const std::string prefix = "passage:" + std::to_string(p) + ":" + passages[p] + ":";
+    columns.push_back(prefix + "water");
+    for (const auto & element : elements)
+      columns.push_back(prefix + element);
+  }
+  return state.add(columns, Field::Role::Primary, Field::Extent::Run);
+}
+} // namespace
+
+MassBalance::MassBalance(State & state,
+                         const StateLayout & layout,
+                         const Openings & openings,
+                         const Field & amounts,
+                         const Field & water)
+  : _layout(layout),
+    _amounts(amounts),
+    _water(water),
+    _elements(elementNames(layout)),
+    _passages(passageNames(openings)),
+    _totals(addForElements(state, _elements, {"initial:", "came_in:", "went_out:"})),
+    _entered(addForPassages(state, _passages, _elements)),
+    _stored(addForElements(state, _elements, {"stored:"})),
+    _crossings(openings.size(), layout.components),
+    _by_host(layout.components, 0)
+{
+  _stored.checkpointed = false;
+}
+
+void
+MassBalance::clear()
+{
+  for (auto & entry : _crossings.entries)
+  {
+    entry.water = 0;
+    std::fill(entry.in.begin(), entry.in.end(), 0);
+    std::fill(entry.out.begin(), entry.out.end(), 0);
+  }
+  std::fill(_by_host.begin(), _by_host.end(), 0);
+}
+
+std::vector<double>
+MassBalance::sumVariables() const
+{
+  // In blocks, so that rounding does not grow with the grid
+  const std::size_t block = 256, cells = _water.values().size(), width = _amounts.width();
+  std::vector<double> total(width, 0), part;
+  for (std::size_t first = 0; first < cells; first += block)
+  {
+    part.assign(width, 0);
+    for (std::size_t cell = first; cell < std::min(first + block, cells); ++cell)
+    {
+      const double water = _water[cell], *values = _amounts.values().data() + cell * width;
+      for (std::size_t v = 0; v < width; ++v)
+        part[v] += water * values[v];
+    }
+    for (std::size_t v = 0; v < width; ++v)
+      total[v] += part[v];
+  }
+  return total;
+}
+
+void
+MassBalance::contribute(std::vector<double> & sums) const
+{
+  const auto totals = sumVariables();
+  for (const auto & entry : _crossings.entries)
+    sums.push_back(entry.water);
+  for (std::size_t k = StateLayout::first_element; k < _layout.components; ++k)
+  {
+    double stored = 0;
+    for (std::size_t v = 0; v < totals.size(); ++v)
+      if (const auto & content = _layout.variables[v].content; k < content.size())
+        stored += content[k] * totals[v];
+    sums.insert(sums.end(), {stored, _by_host[k]});
+    for (const auto & entry : _crossings.entries)
+      sums.insert(sums.end(), {entry.in[k], entry.out[k]});
+  }
+}
+
+void
+MassBalance::settle(const double * sums, bool is_start)
+{
+  auto &totals = _totals.change(), &entered = _entered.change(), &stored = _stored.change();
+  const std::size_t stride = 1 + _elements.size();
+  for (std::size_t p = 0; p < _passages.size(); ++p)
+    entered[p * stride] += *sums++;
+  for (std::size_t e = 0; e < _elements.size(); ++e)
+  {
+    double * total = &totals[e * TotalCount];
+    stored[e] = litres_per_m3 * *sums++;
+    if (is_start)
+      total[Initial] = stored[e];
+    const double by_host = litres_per_m3 * *sums++;
+    total[by_host > 0 ? CameIn : WentOut] += std::abs(by_host);
+    entered[(_passages.size() - 1) * stride + 1 + e] += by_host;
+    for (std::size_t p = 0; p < _passages.size(); ++p)
+    {
+      const double in = litres_per_m3 * *sums++, out = litres_per_m3 * *sums++;
+      total[CameIn] += in;
+      total[WentOut] += out;
+      entered[p * stride + 1 + e] += in - out;
+    }
+  }
+  clear();
+}
+
+void
+MassBalance::report(Summary & summary) const
+{
+  summary.elements.resize(_elements.size());
+  for (std::size_t e = 0; e < _elements.size(); ++e)
+  {
+    const double * total = &_totals.values()[e * TotalCount];
+    const double had = total[Initial] + total[CameIn];
+    const double error = had > 0 ? std::abs(_stored[e] - had + total[WentOut]) / had : 0;
+    summary.elements[e] = {
+        _elements[e], _stored[e], total[Initial], total[CameIn], total[WentOut], error};
+  }
+  summary.passages.resize(_passages.size());
+  const double * entered = _entered.values().data();
+  for (std::size_t p = 0; p < _passages.size(); ++p, entered += 1 + _elements.size())
+  {
+    auto & passage = summary.passages[p];
+    passage.name = _passages[p];
+    passage.water = entered[0];
+    passage.moles.assign(entered + 1, entered + 1 + _elements.size());
+  }
+}
+} // namespace poet

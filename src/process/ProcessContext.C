@@ -1,0 +1,123 @@
+#include "process/ProcessContext.h"
+
+#include "flow/Medium.h"
+#include "parallel/Collective.h"
+
+namespace poet
+{
+namespace
+{
+std::unique_ptr<Chemistry>
+readChemistry(MPI_Comm comm, const Settings & settings)
+{
+  std::unique_ptr<Chemistry> chemistry;
+  together(comm, [&] { chemistry = std::make_unique<Chemistry>(settings.reactor()); });
+  return chemistry;
+}
+
+Field &
+addAmounts(State & state, const StateLayout & layout)
+{
+  std::vector<std::string> columns, labels;
+  for (const auto & variable : layout.variables)
+  {
+    columns.push_back("state:" + variable.name);
+    labels.push_back(variable.name);
+  }
+  Field & field = state.add(columns);
+  field.labels = labels;
+  return field;
+}
+
+Field &
+addReported(State & state, const StateLayout & layout)
+{
+  std::vector<std::string> columns, labels;
+  for (const auto & reported : layout.reported)
+  {
+    columns.push_back("reported:" + std::to_string(columns.size()) + ":" + reported.name);
+    labels.push_back(reported.isHint() ? "" : reported.name);
+  }
+  Field & field = state.add(columns);
+  field.labels = labels;
+  return field;
+}
+
+std::string
+kindOf(const StateLayout & layout, const StateLayout::Field & field)
+{
+  if (field.variables.empty())
+    return field.reported >= 0 &&
+                   layout.reported[field.reported].kind == StateLayout::Reported::Kind::PH
+               ? "pH"
+               : "other";
+  switch (const auto first = field.variables.front(); layout.variables[first].kind)
+  {
+    case StateLayout::Kind::Component:
+      return first >= StateLayout::first_element ? "dissolved" : "other";
+    case StateLayout::Kind::EquilibriumPhase:
+    case StateLayout::Kind::Kinetic:
+    case StateLayout::Kind::SolidSolution:
+      return "solid";
+    default:
+      return "other";
+  }
+}
+} // namespace
+
+ProcessContext::ProcessContext(MPI_Comm comm,
+                               Settings chosen,
+                               const Grid & grid,
+                               RunOptions of_host)
+  : settings(std::move(chosen)),
+    options(std::move(of_host)),
+    domain(comm, grid),
+    zone(findZones(comm, grid, settings.zones)),
+    openings(domain, settings),
+    chemistry(readChemistry(comm, settings)),
+    notices(comm, options.warn),
+    state(grid.owned),
+    clock(state.add({"time", "dt", "step"}, Field::Role::Primary, Field::Extent::Run)),
+    amounts(addAmounts(state, layout())),
+    reported(addReported(state, layout())),
+    temperature(state.add({"given:temperature"}, Field::Role::Given)),
+    porosity(state.add({"porosity"})),
+    water(state.add({"water"})),
+    balance(state, layout(), openings, amounts, water)
+{
+  porosity.inherited = water.inherited = false;
+  auto & celsius = temperature.change();
+  for (std::size_t cell = 0; cell < zone.size(); ++cell)
+    celsius[cell] = chemistry->temperature(zone[cell]);
+
+  for (const auto & field : layout().fields)
+  {
+    OutputField output{field.name, field.units, &amounts, field.variables, kindOf(layout(), field)};
+    if (field.reported >= 0)
+    {
+      output.field = &reported;
+      output.columns = {static_cast<std::size_t>(field.reported)};
+      output.is_reported = true;
+    }
+    state.show(output);
+  }
+  state.show({"porosity", "1", &porosity});
+}
+
+void
+ProcessContext::scaleReactants(double factor, double * row) const
+{
+  for (std::size_t v = layout().components; v < amounts.width(); ++v)
+    row[v] *= factor;
+}
+
+void
+ProcessContext::changeWater(std::vector<double> next)
+{
+  double * rows = amounts.change().data();
+  for (std::size_t cell = 0; cell < next.size(); ++cell)
+    if (next[cell] != water[cell])
+      scaleReactants(water[cell] / next[cell], rows + cell * amounts.width());
+  water.change() = std::move(next);
+}
+} // namespace poet

@@ -1,0 +1,219 @@
+#include "process/ReactionProcess.h"
+
+#include "model/Locate.h"
+#include "parallel/Collective.h"
+#include "parallel/Reduce.h"
+#include "process/SavedChemistry.h"
+#include "storage/RunFiles.h"
+
+#include <xxhash.h>
+
+#include <algorithm>
+#include <fstream>
+
+namespace poet
+{
+namespace
+{
+/// A cell whose water fills less of it than this does not react
+constexpr double driest = 1e-7;
+
+/// Also of a zone's place in the input, by which the cache knows it. Each fits a double.
+std::vector<double>
+digestsOfZones(const Chemistry & chemistry, std::size_t zones)
+{
+  std::map<std::string, std::size_t> first_place;
+  std::vector<double> digests;
+  for (std::size_t zone = 0; zone < zones; ++zone)
+  {
+    const auto & [text, place] =
+        *first_place.emplace(chemistry.zoneSignature(static_cast<int>(zone)), zone).first;
+    digests.push_back(static_cast<double>(XXH64(text.data(), text.size(), place) >> 12U));
+  }
+  return digests;
+}
+} // namespace
+
+ReactionProcess::ReactionProcess(ProcessContext & context)
+  : _context(context),
+    _all_reported(context.state.add({"all_reported"}, Field::Role::Primary, Field::Extent::Run)),
+    _constants(context.state.add({"zone_constants"}, Field::Role::Derived)),
+    _reactor(context.domain.comm,
+             context.settings.reactor(),
+             *context.chemistry,
+             context.options.cache_home),
+    _cell_inputs{&context.water, &context.temperature}
+{
+  _all_reported.inherited = _constants.checkpointed = true;
+  const auto digests = digestsOfZones(*context.chemistry, context.settings.zones.size());
+  std::transform(context.zone.begin(),
+                 context.zone.end(),
+                 _constants.change().begin(),
+                 [&](int zone) { return digests[zone]; });
+  _cells.width = context.amounts.width();
+  _cells.reported_width = context.reported.width();
+  _cells.zone = context.zone;
+
+  // No error, because one assignment on the command line may turn the cache off
+  const auto & cache = context.settings.cache;
+  if (cache.mode == CacheSettings::Mode::Off && !cache.save.empty())
+    context.notices.say("save", "With 'mode = off' in [Cache], there is no cache to save.");
+}
+
+void
+ReactionProcess::advance(const Interval & interval)
+{
+  static const ReadCells nobody;
+  const ReadCells & read = interval.read ? *interval.read : nobody;
+  prepareCells();
+  const Loan amounts(_context.amounts, _cells.state), reported(_context.reported, _cells.reported);
+  if (const auto outcome = _reactor.react(_cells, interval.time, interval.dt, read);
+      !outcome.solved)
+    fail(outcome, _context.clock[ProcessContext::Step] + 1, !interval.is_trial);
+  _all_reported.change()[0] = read.all;
+}
+
+void
+ReactionProcess::prepareCells()
+{
+  if (!_cell_inputs.isStale())
+    return;
+  _cells.temperature = _context.temperature.values();
+  _cells.reacts.resize(_cells.size());
+  for (std::size_t cell = 0; cell < _cells.size(); ++cell)
+    _cells.reacts[cell] = _context.water[cell] >= driest * _context.domain.grid.cells[cell].volume;
+  _cell_inputs.markCurrent();
+}
+
+void
+ReactionProcess::start(double)
+{
+  double * row = _context.amounts.change().data();
+  for (std::size_t cell = 0; cell < _cells.size(); ++cell, row += _cells.width)
+  {
+    const double water = _context.water[cell];
+    if (water == 0)
+      continue;
+    const auto & initial = _context.chemistry->initialState(_context.zone[cell]);
+    std::copy(initial.begin(), initial.end(), row);
+    const auto & zone = _context.settings.zones[_context.zone[cell]];
+    if (zone.amounts == ZoneSettings::Amounts::PerLitreOfRock)
+      _context.scaleReactants(
+          _context.domain.grid.cells[cell].volume / (water * zone.reactantFactor()), row);
+  }
+}
+
+void
+ReactionProcess::completeStart()
+{
+  if (_all_reported[0] != 0)
+    return;
+  prepareCells();
+  const Loan amounts(_context.amounts, _cells.state), reported(_context.reported, _cells.reported);
+  if (const auto outcome = _reactor.equilibrate(_cells); !outcome.solved)
+    fail(outcome, 0, true);
+  _all_reported.change()[0] = 1;
+}
+
+void
+ReactionProcess::completeReported()
+{
+  if (_all_reported[0] != 0)
+    return;
+  prepareCells();
+  CellStates solved = _cells;
+  solved.state = _context.amounts.values();
+  solved.reported = _context.reported.values();
+  if (const auto outcome = _reactor.equilibrate(solved); !outcome.solved)
+    fail(outcome, _context.clock[ProcessContext::Step], false);
+  auto & reported = _context.reported.change();
+  for (std::size_t place = 0; place < reported.size(); ++place)
+    if (!_context.layout().reported[place % solved.reported_width].isHint())
+      reported[place] = solved.reported[place];
+  _all_reported.change()[0] = 1;
+}
+
+void
+ReactionProcess::adapt(SavedState & saved, bool starts_new_run)
+{
+  const bool is_same = matchAmounts(saved, _context, starts_new_run);
+  const bool has_all = matchReported(saved, _context, is_same);
+  // Checkpoints of format 1 may lack the flag; their values were all reported
+  double & flag = saved.values.emplace(_all_reported.columns[0], 1).first->second;
+  if (!is_same || !has_all)
+    flag = 0;
+  if (!starts_new_run)
+    requireSameConstants(saved);
+}
+
+void
+ReactionProcess::requireSameConstants(const SavedState & saved) const
+{
+  const auto found = saved.cells.find(_constants.columns[0]);
+  if (found == saved.cells.end())
+    return;
+  const auto compare = [&]
+  {
+    for (std::size_t cell = 0; cell < _cells.size(); ++cell)
+      if (found->second[cell] != _constants[cell])
+        throw Error(
+            "The checkpoint is from another chemistry: zone '" +
+            _context.settings.zones[_context.zone[cell]].name +
+            "' has other constants, such as a rate's -parms or -m0 or a phase's saturation index, "
+            "or another place among the zones. To go on with them, begin a new run with "
+            "Checkpoints/start_from.");
+  };
+  together(_context.domain.comm, compare);
+}
+
+void
+ReactionProcess::save(SavedState & saved) const
+{
+  saved.parts.push_back(_reactor.store());
+}
+
+void
+ReactionProcess::restore(const SavedState & saved)
+{
+  _reactor.restore(saved.parts);
+}
+
+void
+ReactionProcess::fail(const Reactor::Outcome & outcome, double step, bool leave_file) const
+{
+  const auto & domain = _context.domain;
+  const auto & failure = outcome.failure;
+  const auto * cell = failure ? &domain.grid.cells[failure->cell] : nullptr;
+  const double priority = cell ? static_cast<double>(domain.grid.total_cells - cell->id) : 0;
+  const bool is_first = maxOver(domain.comm, priority) == priority;
+  const std::string in_step = "in step " + std::to_string(static_cast<std::int64_t>(step));
+  const auto explain = [&]
+  {
+    if (!failure || !is_first)
+      return;
+    std::string message = "PHREEQC did not converge in " + describe(*cell) + ", of zone '" +
+                          _context.settings.zones[_context.zone[failure->cell]].name + "', " +
+                          in_step + ", which starts at " +
+                          describe(_context.clock[ProcessContext::Time]) +
+                          " s, even with safer settings and shorter substeps.";
+    if (leave_file)
+    {
+      const std::string path = RunFiles{_context.options.file_base}.failure();
+      std::ofstream file(path);
+      file << failure->reproduction << std::flush;
+      message += file ? " The PHREEQC file " + path + " reproduces the failure."
+                      : " The file " + path + ", to reproduce it, could not be written.";
+    }
+    throw Error(message + "\n" + failure->message);
+  };
+  try
+  {
+    together(domain.comm, explain);
+  }
+  catch (const Error & error)
+  {
+    throw NotConverged(error.what());
+  }
+  throw NotConverged("PHREEQC did not converge " + in_step + ".");
+}
+} // namespace poet

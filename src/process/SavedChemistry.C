@@ -1,0 +1,75 @@
+#include "process/SavedChemistry.h"
+
+#include "model/Error.h"
+
+#include <algorithm>
+#include <cstdlib>
+
+namespace poet
+{
+namespace
+{
+bool
+startsWith(const std::string & text, const std::string & prefix)
+{
+  return text.rfind(prefix, 0) == 0;
+}
+} // namespace
+
+bool
+matchAmounts(SavedState & saved, const ProcessContext & context, bool starts_new_run)
+{
+  const auto & columns = context.amounts.columns;
+  std::vector<std::string> held;
+  for (const auto & entry : saved.cells)
+    if (startsWith(entry.first, "state:"))
+      held.push_back(entry.first);
+  for (const auto & name : held)
+    if (std::find(columns.begin(), columns.end(), name) == columns.end())
+      throw Error("The checkpoint holds '" + name + "', which this run's chemistry lacks.");
+
+  for (std::size_t v = 0; starts_new_run && v < columns.size(); ++v)
+  {
+    const auto kind = context.layout().variables[v].kind;
+    // Such as "state:exchange:X:" for "state:exchange:X:Zn"
+    const auto sorbent = columns[v].substr(0, columns[v].rfind(':') + 1);
+    const auto is_on_it = [&](const std::string & name) { return startsWith(name, sorbent); };
+    if (kind == StateLayout::Kind::Component ||
+        (kind == StateLayout::Kind::Sorbed && std::any_of(held.begin(), held.end(), is_on_it)))
+      saved.cells.try_emplace(columns[v], context.state.cells(), 0.);
+  }
+  return held.size() == columns.size();
+}
+
+bool
+matchReported(SavedState & saved, const ProcessContext & context, bool keep_hints)
+{
+  // Each is stored as "reported:PLACE:NAME", and two may have one name
+  const std::string prefix = "reported:";
+  std::map<std::string, std::map<int, std::vector<double>>> by_name;
+  for (auto entry = saved.cells.lower_bound(prefix);
+       entry != saved.cells.end() && startsWith(entry->first, prefix);
+       entry = saved.cells.erase(entry))
+  {
+    const auto rest = entry->first.substr(prefix.size());
+    by_name[rest.substr(rest.find(':') + 1)][std::atoi(rest.c_str())] = std::move(entry->second);
+  }
+
+  const auto & reported = context.layout().reported;
+  const auto & columns = context.reported.columns;
+  bool has_all = true;
+  for (std::size_t r = 0; r < reported.size(); ++r)
+    if (auto & found = by_name[reported[r].name]; !found.empty())
+      saved.cells[columns[r]] = std::move(found.extract(found.begin()).mapped());
+    else if (!reported[r].isHint())
+      has_all = false;
+
+  // The hints of another chemistry mean something else
+  const auto is_used = [](const auto & entry) { return entry.second.empty(); };
+  keep_hints = keep_hints && has_all && std::all_of(by_name.begin(), by_name.end(), is_used);
+  for (std::size_t r = 0; r < reported.size(); ++r)
+    if (saved.cells.count(columns[r]) == 0 || (reported[r].isHint() && !keep_hints))
+      saved.cells[columns[r]].assign(context.state.cells(), 0);
+  return has_all;
+}
+} // namespace poet

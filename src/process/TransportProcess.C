@@ -1,0 +1,101 @@
+#include "process/TransportProcess.h"
+
+#include "model/Locate.h"
+#include "parallel/Collective.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace poet
+{
+namespace
+{
+std::vector<Solute>
+solutesOf(const StateLayout & layout)
+{
+  std::vector<Solute> solutes(layout.components);
+  for (std::size_t k = 0; k < layout.components; ++k)
+  {
+    const bool is_element = k >= StateLayout::first_element;
+    const bool reacts =
+        std::any_of(layout.variables.begin() + static_cast<std::ptrdiff_t>(layout.components),
+                    layout.variables.end(),
+                    [&](const auto & variable)
+                    { return k < variable.content.size() && variable.content[k] != 0; });
+    solutes[k].is_signed = layout.variables[k].is_signed;
+    solutes[k].is_solvent = k == StateLayout::water;
+    solutes[k].reacts = !is_element || reacts;
+    solutes[k].noise = 1e-9;
+  }
+  solutes[StateLayout::hydrogen].atoms_in_water = 2;
+  solutes[StateLayout::oxygen].atoms_in_water = 1;
+  return solutes;
+}
+} // namespace
+
+TransportProcess::TransportProcess(ProcessContext & context, const FlowProcess & flow)
+  : _context(context),
+    _flow(flow),
+    _substeps(context.state.add({"substeps"}, Field::Role::Primary, Field::Extent::Run)),
+    _transport(context.domain,
+               context.settings,
+               context.openings,
+               context.zone,
+               solutesOf(context.layout())),
+    _plan_inputs{&flow.waterBefore(), &context.water}
+{
+  _cells.width = context.amounts.width();
+  _cells.zone = context.zone;
+}
+
+void
+TransportProcess::advance(const Interval & interval)
+{
+  if (interval.host_transports)
+    return;
+  const Stopwatch watch(_context.transport_seconds);
+  const double dt = interval.dt, middle = interval.time + dt / 2;
+  for (int index = 0; index < _context.openings.size(); ++index)
+    if (const auto & opening = _context.openings[index]; !opening.schedule.solution.empty())
+      _transport.setInflow(
+          index, _context.chemistry->solution(opening.at(opening.schedule.solution, middle)));
+
+  const Movement movement{_flow.fluxes(),
+                          dt,
+                          _flow.waterBefore().values(),
+                          _context.water.values(),
+                          _plan_inputs.isStale() || dt != _planned_dt,
+                          [&](const Substeps & substeps) { warnIfEndless(substeps, dt); }};
+  _planned_dt = 0;
+  const Loan amounts(_context.amounts, _cells.state);
+  _transport.advance(movement, _cells, _context.balance.crossings());
+  _planned_dt = dt;
+  _plan_inputs.markCurrent();
+
+  _substeps.change()[0] = static_cast<double>(_transport.substeps());
+  _context.notices.say("substeps", _transport.advice());
+}
+
+void
+TransportProcess::warnIfEndless(const Substeps & substeps, double dt)
+{
+  // A cell's substep takes some 10 ns, and a substep of several ranks at least 10 us
+  constexpr double most_substeps = 1e5, most_work_of_rank = 1e9, usual_substeps = 1e3;
+  const bool is_local = _context.settings.transport.substeps == TransportSettings::Substeps::Local;
+  const double count = substeps.global_work / static_cast<double>(_context.domain.grid.total_cells);
+  const double work = is_local ? substeps.local_work : substeps.global_work;
+  if (count <= usual_substeps ||
+      (count <= most_substeps && work / sizeOf(_context.domain.comm) <= most_work_of_rank))
+    return;
+  _context.notices.sayNow(
+      "endless step",
+      "A step of " + describe(dt) + " s takes " + describe(count) +
+          " advection substeps, which will take very long: water passes through a cell in about " +
+          describe(dt / count) +
+          " s. Check the units of Executioner/dt, the rates and the permeabilities, or shorten "
+          "dt." +
+          (substeps.global_work > 4 * substeps.local_work && !is_local
+               ? " Few cells are that fast, so 'substeps = local' in [Transport] would help."
+               : ""));
+}
+} // namespace poet
