@@ -11,12 +11,14 @@ namespace poet
  *
  * The state is all that a solve reads: first the transported components (H2O, excess H, excess O,
  * charge, then the elements), then what stays in the cell. Amounts are mol per litre of pore water.
- * The reported values are results that no later solve reads, such as pH.
+ * The reported values are results that a later solve takes at most as its first guess, such as pH.
  */
 struct StateLayout
 {
   /// Places of the components that every chemistry has
   static constexpr std::size_t water = 0, hydrogen = 1, oxygen = 2, charge = 3, first_element = 4;
+  /// And of the reported values
+  static constexpr std::size_t ph = 0, pe = 1;
 
   enum class Kind
   {
@@ -39,14 +41,6 @@ struct StateLayout
      * a state, `content` gives the same before and after a solve, once H2O is taken as 2 H + O.
      */
     std::vector<double> content;
-    /**
-     * The reported value that says how far this is from appearing, or -1. It is the saturation
-     * index less its target; for a solid solution or a gas phase of fixed pressure, that of the
-     * mixture.
-     */
-    int saturation = -1;
-    /// The error that the integrator of a kinetic reactant allows itself: its `-tol`
-    double resolution = 0;
   };
 
   /// An element's primary master species: CO3-2 has 1 atom, 0 H, 3 O and a charge of -2
@@ -61,16 +55,15 @@ struct StateLayout
     {
       PH,
       Pe,
-      Amount,     ///< of an exchange or surface species; never negative
-      Saturation, ///< -99 where the reactant or an element is absent
-      Valence,    ///< what is dissolved of an element in one state, such as N(5)
-      User        ///< a column of SELECTED_OUTPUT or USER_PUNCH
+      Amount, ///< of an exchange or surface species; never negative
+      User,   ///< a column of SELECTED_OUTPUT or USER_PUNCH
+      Guess   ///< a part of the first guess for the cell's next solve
     };
     std::string name;
     Kind kind = Kind::User;
 
-    /// Whether it only warns the cache of a kink, and is no field
-    bool isHint() const { return kind == Kind::Saturation || kind == Kind::Valence; }
+    /// Whether it only serves the solver, and is no field
+    bool isHint() const { return kind == Kind::Guess; }
   };
 
   /// An output field: the sum of `variables`, or else one reported value
@@ -85,8 +78,10 @@ struct StateLayout
   std::vector<Variable> variables;
   std::vector<MasterSpecies> masters; ///< one for each component; unused below first_element
   std::vector<Reported> reported;
+  std::size_t guesses = 0; ///< the last of the reported values
   std::vector<Field> fields;
 
   std::size_t width() const { return variables.size(); }
+  std::size_t firstGuess() const { return reported.size() - guesses; }
 };
 } // namespace poet

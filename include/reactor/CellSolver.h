@@ -15,7 +15,8 @@ public:
 
   /**
    * Returns false if it finds no finite result; `next` and `reported` then mean nothing.
-   * @param next  may be `state`
+   * @param next      may be `state`
+   * @param reported  on entry holds the guess that the cell's last solve left, or zeros
    */
   virtual bool
   react(const Conditions & conditions, const double * state, double * next, double * reported) = 0;

@@ -13,13 +13,12 @@
 
 namespace poet
 {
-class Cache;
 class Chemistry;
 
-/// Holds the distributed table, for a host that has an object of its own to own it
+/// Holds the distributed tables, for a host that has an object of its own to own it
 struct CacheHome
 {
-  std::shared_ptr<Cache> cache;
+  std::vector<std::shared_ptr<void>> tables;
 };
 
 /// This rank's share of the chemistry after time 0; sum over ranks for the run
@@ -31,7 +30,7 @@ struct ReactorCounts
   std::int64_t audits = 0;
   std::int64_t lookups = 0;
   std::int64_t hits = 0;        ///< lookups answered without a solve of their own
-  std::int64_t predictions = 0; ///< those of the hits that came from a fit
+  std::int64_t predictions = 0; ///< those of the hits that were corrected to first order
   std::int64_t evictions = 0;
   double chemistry_seconds = 0, cache_seconds = 0, wait_seconds = 0;
 };
@@ -66,8 +65,8 @@ struct SolveFailure
 };
 
 /**
- * The chemistry of one step: gathers the cells' states, asks the cache, has the misses solved by
- * all ranks and writes the results back. Every call but counts() and estimate() is collective.
+ * The chemistry of one step. A cell is answered by the table, else by the model's equations, else
+ * by PHREEQC, on any rank. Every call but counts(), coverage() and estimate() is collective.
  */
 class Reactor
 {
@@ -103,7 +102,7 @@ public:
   ReactorCounts counts() const;
   /// For each zone
   std::vector<Coverage> coverage() const;
-  /// Empty unless the cache predicts
+  /// Empty unless the equations are used
   std::optional<ErrorEstimate> estimate() const;
 
   /// This rank's part of the table, the audits' state and the counts, for a checkpoint
@@ -111,8 +110,10 @@ public:
   /**
    * Takes the parts that store() gave. With as many ranks as then, each passes its own and the run
    * continues bit for bit; otherwise deal them out in any way, each to one rank.
+   * @param reported  the names of the reported values then, in their order
    */
-  void restore(const std::vector<std::vector<char>> & parts);
+  void restore(const std::vector<std::vector<char>> & parts,
+               const std::vector<std::string> & reported = {});
 
 private:
   struct Implementation;

@@ -41,6 +41,7 @@ struct CacheSettings
   enum class Mode
   {
     Tolerance,
+    Equations,
     Digits,
     Off
   };
@@ -60,6 +61,11 @@ struct CacheSettings
   double memory_per_rank = 128;              ///< MB
   Locking locking = Locking::None;
   std::string load, save; ///< empty for none
+
+  bool usesEquations() const
+  {
+    return mode == Mode::Equations || (mode == Mode::Tolerance && tolerance > 0);
+  }
 };
 
 struct ReactorSettings

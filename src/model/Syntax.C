@@ -204,8 +204,9 @@ declare(Parameters & p, CacheSettings & s)
 {
   p.choose("mode",
            s.mode,
-           {"tolerance", "digits", "off"},
-           "Reuse results within a tolerance, reuse those of rounded states, or solve every cell");
+           {"tolerance", "equations", "digits", "off"},
+           "Reuse results within a tolerance, solve the equations for every cell, reuse results of "
+           "rounded states, or give every cell to PHREEQC");
   p.add("tolerance", s.tolerance, "Error accepted against mode = off; 0 reuses exact matches only")
       .atLeast(0)
       .atMost(1);

@@ -27,15 +27,21 @@ public:
     std::vector<std::string> zones, signatures;
   };
 
+  /// Rows laid out as Record says, by who solved them
+  struct Records
+  {
+    std::vector<double> of_phreeqc, of_equations;
+  };
+
   /// `parameter` is the one that names the file, for errors
   CacheFile(MPI_Comm comm, std::string path, std::string parameter, const Origin & origin);
 
   /// Fails now if save() is bound to
   void prepareToSave() const;
-  /// Takes this rank's share of the rows, laid out as Record says
-  void save(const std::vector<double> & records) const;
+  /// Takes this rank's share of the rows
+  void save(const Records & given) const;
   /// Hands the file's rows to `learn` in portions, each shared out among the ranks
-  void load(const std::function<void(const std::vector<double> &)> & learn) const;
+  void load(const std::function<void(const Records &)> & learn) const;
 
 private:
   MPI_Comm _comm;

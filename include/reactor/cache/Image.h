@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <cstring>
 #include <string_view>
 #include <vector>
@@ -21,6 +22,13 @@ public:
 
   /// Throws if there is no such array
   std::string_view bytes(std::size_t place) const;
+
+  /// The image of the arrays before that place
+  std::string_view head(std::size_t place) const
+  {
+    const char * start = bytes(0).data() - sizeof(std::uint64_t);
+    return {start, static_cast<std::size_t>(bytes(place).data() - bytes(0).data())};
+  }
 
   template <typename T>
   std::vector<T> array(std::size_t place) const

@@ -26,7 +26,6 @@ struct Key
 };
 
 Key keyOf(const double * values, std::size_t count, std::uint64_t seed = 0);
-
-/// Another key, as good as random, for each number
-Key derive(const Key & key, std::uint64_t number);
+/// A shorter digest, to serve as a seed
+std::uint64_t digestOf(const double * values, std::size_t count, std::uint64_t seed);
 } // namespace poet

@@ -34,9 +34,8 @@ public:
 
   Misses(MPI_Comm comm, const Record & record) : _comm(comm), _record(record) {}
 
-  /// The question must last until solve(). The most urgent of a group is the one solved.
-  void
-  add(const Key & group, const Key & key, const double * question, double urgency, double cost);
+  /// The question must last until solve().
+  void add(const Key & group, const Key & key, const double * question, double cost);
 
   /// Collective. Returns the records that were solved on this rank's behalf, failed ones too.
   std::vector<double> solve(const Solver & solver);
@@ -49,7 +48,7 @@ private:
   {
     Key key;
     const double * question;
-    double urgency, cost;
+    double cost;
   };
   using Groups = std::unordered_map<Key, Candidate, Key::Hash>;
 

@@ -9,7 +9,8 @@ namespace poet
 {
 /**
  * How a solve is laid out as a row of numbers. The question is the conditions and the state, the
- * answer the next state and the reported values; a record is the one followed by the other.
+ * answer the next state and the reported values but the guess; a record is the one followed by the
+ * other.
  */
 struct Record
 {
@@ -25,7 +26,7 @@ struct Record
   explicit Record(const StateLayout & layout)
     : state(layout.width()),
       question(State + state),
-      answer(state + layout.reported.size()),
+      answer(state + layout.firstGuess()),
       whole(question + answer)
   {
   }

@@ -7,11 +7,14 @@
 
 #include <map>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 namespace poet
 {
+struct ChemicalSystem;
+
 /**
  * PhreeqcRM as the reader of the user's files and as a cell solver. Each rank has its own; nothing
  * here uses MPI.
@@ -48,11 +51,28 @@ public:
              double * next,
              double * reported) override;
 
+  /// A zone's chemistry as equations. Throws std::runtime_error with the reason if they do not
+  /// cover it.
+  ChemicalSystem system(int zone) const;
+
+  struct Probe
+  {
+    std::vector<double> next;
+    double ph = 0;
+    std::vector<double> saved; ///< by each rate, at the result
+  };
+  /**
+   * One try at a solve, for an audit, which leaves no warning behind. Empty if it fails.
+   * @param rate_time  the TIME for which the rates are run; 0 for none
+   */
+  std::optional<Probe> probe(const Conditions & conditions, const double * state, double rate_time);
+
   /// What PHREEQC said of the last solve that failed
   std::string lastFailure() const;
   /// A file with which PHREEQC itself repeats a solve
   std::string reproduction(const Conditions & conditions, const double * state);
 
+  void warn(const std::string & message);
   /// PHREEQC's warnings since the last call, each with its count
   std::map<std::string, long> takeWarnings();
 

@@ -17,6 +17,8 @@ public:
 
   /// Adds a column of the user's as a field, and returns its place among the reported values
   std::size_t addColumn(const std::string & name, const std::string & units);
+  /// Makes room for a first guess of so many numbers, behind all other reported values
+  void addGuesses(std::size_t count);
 
 private:
   using Content = std::vector<double>;
@@ -31,16 +33,12 @@ private:
   std::size_t addVariable(const std::string & name, Kind kind, Content content, bool is_signed);
   std::size_t addProperty(const std::string & name);
   std::size_t addReported(const std::string & name, StateLayout::Reported::Kind kind);
-  void addValences();
   void addPhases(Cell & cell, ReactantBinding & binding);
   void addKinetics(Cell & cell, ReactantBinding & binding);
   void addMixtures(Cell & cell, ReactantBinding & binding);
   void addSorbents(Cell & cell, ReactantBinding & binding);
 
   std::size_t addSolid(const std::string & prefix, std::string name, Kind kind, Content content);
-  void addSaturation(const std::vector<std::size_t> & variables,
-                     const std::vector<std::string> & phases,
-                     double target);
   void addField(StateLayout::Field field);
   ReactantBinding::Site
   addSite(const std::string & prefix, const std::string & name, bool with_charge);

@@ -48,6 +48,9 @@ public:
              const Attempt & attempt,
              const std::function<void()> & observe);
 
+  /// While a solve is observed: what each rate SAVEs for that TIME
+  std::vector<double> rates(double time);
+
   /// What the PHREEQC file stored with PUT, which every solve starts with
   const std::map<std::string, double> & stored() const { return _stored_numbers; }
 

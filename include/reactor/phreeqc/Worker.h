@@ -26,6 +26,12 @@ public:
   std::map<std::string, long> takeWarnings();
   /// Whether the last solve was stopped in a BASIC program that does not end; no retry mends that
   bool looped() { return phreeqc().shortcuts.limit.reached; }
+  /// Drops the errors, and puts these in place of the warnings
+  void forgetAllBut(std::map<std::string, long> warnings)
+  {
+    takeErrors();
+    _warnings = std::move(warnings);
+  }
   void warn(const std::string & message, long count = 1) { _warnings[message] += count; }
 
   /// Evaluates SELECTED_OUTPUT and USER_PUNCH for the last solve; text columns are passed over

@@ -22,8 +22,10 @@ namespace
 {
 using Names = std::vector<std::string>;
 
-constexpr std::int64_t cache_file_version = 1;
+constexpr std::int64_t cache_file_version = 2;
 constexpr const char * format = "POET cache";
+/// The last column, which version 1 lacks
+constexpr const char * by_equations = "by_equations";
 /// Rows that all ranks together load at once
 constexpr std::size_t portion = 1 << 16;
 
@@ -34,8 +36,9 @@ columnNames(const StateLayout & layout)
   for (const char * side : {"before/", "after/"})
     for (const StateLayout::Variable & variable : layout.variables)
       names.push_back(side + variable.name);
-  for (const StateLayout::Reported & reported : layout.reported)
-    names.push_back("reported/" + reported.name);
+  for (std::size_t i = 0; i < layout.firstGuess(); ++i)
+    names.push_back("reported/" + layout.reported[i].name);
+  names.emplace_back(by_equations);
   return names;
 }
 
@@ -136,9 +139,10 @@ translate(const Hdf5Reader & file, const CacheFile::Origin & origin)
        unshared(digests(origin.fingerprint), lines(file.text("/", "fingerprint"))))
     differences.insert(nameOf(line));
   const Names ours = columnNames(origin.layout), theirs = lines(file.text("/", "columns"));
-  // Valence states only warn of kinks, and solved states serve without them
+  // Version 1 has valence states and saturations, which solved states serve without
   for (const std::string & column : unshared(ours, theirs))
-    if (column.rfind("reported/valence:", 0) != 0)
+    if (column != by_equations && column.rfind("reported/valence:", 0) != 0 &&
+        column.rfind("reported/saturation:", 0) != 0)
       differences.insert("whether there is " + column.substr(column.find('/') + 1));
 
   // A zone more or less is no other chemistry, but a zone in place of another is
@@ -187,9 +191,16 @@ CacheFile::prepareToSave() const
 }
 
 void
-CacheFile::save(const std::vector<double> & records) const
+CacheFile::save(const Records & given) const
 {
-  const std::size_t width = Record(_origin.layout).whole;
+  const std::size_t width = Record(_origin.layout).whole + 1;
+  std::vector<double> records;
+  for (const auto * kind : {&given.of_phreeqc, &given.of_equations})
+    for (std::size_t at = 0; at < kind->size(); at += width - 1)
+    {
+      records.insert(records.end(), &(*kind)[at], &(*kind)[at] + width - 1);
+      records.push_back(kind == &given.of_equations);
+    }
   std::vector<std::int64_t> checksums;
   for (std::size_t at = 0; at < records.size(); at += width)
     checksums.push_back(checksum(&records[at], width * sizeof(double)));
@@ -226,7 +237,7 @@ CacheFile::save(const std::vector<double> & records) const
 }
 
 void
-CacheFile::load(const std::function<void(const std::vector<double> &)> & learn) const
+CacheFile::load(const std::function<void(const Records &)> & learn) const
 {
   const auto reading = [this](const std::function<void()> & work)
   {
@@ -257,7 +268,7 @@ CacheFile::load(const std::function<void(const std::vector<double> &)> & learn) 
     const std::size_t all = std::min(portion, plan.rows - start);
     const std::size_t first = start + all * rank / ranks;
     const std::size_t count = start + all * (rank + 1) / ranks - first;
-    std::vector<double> records;
+    Records records;
     reading(
         [&]
         {
@@ -272,9 +283,12 @@ CacheFile::load(const std::function<void(const std::vector<double> &)> & learn) 
                 plan.zones.at(static_cast<std::size_t>(row[plan.columns[Record::Zone]]));
             if (zone < 0)
               continue;
-            for (const int column : plan.columns)
-              records.push_back(column < 0 ? 0 : row[column]);
-            records[records.size() - plan.columns.size() + Record::Zone] = zone;
+            const bool ours = plan.columns.back() >= 0 && row[plan.columns.back()] != 0;
+            std::vector<double> & kind = ours ? records.of_equations : records.of_phreeqc;
+            const std::size_t at = kind.size();
+            for (std::size_t c = 0; c + 1 < plan.columns.size(); ++c)
+              kind.push_back(row[plan.columns[c]]);
+            kind[at + Record::Zone] = zone;
           }
         });
     learn(records);

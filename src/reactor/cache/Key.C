@@ -12,10 +12,9 @@ keyOf(const double * values, std::size_t count, std::uint64_t seed)
   return {hash.high64, hash.low64};
 }
 
-Key
-derive(const Key & key, std::uint64_t number)
+std::uint64_t
+digestOf(const double * values, std::size_t count, std::uint64_t seed)
 {
-  const XXH128_hash_t hash = XXH3_128bits_withSeed(&key, sizeof key, number);
-  return {hash.high64, hash.low64};
+  return XXH3_64bits_withSeed(values, count * sizeof(double), seed);
 }
 } // namespace poet

@@ -14,7 +14,6 @@ enum Label : std::size_t
 {
   Group,
   Cost = Group + sizeof(Key) / sizeof(double),
-  Urgency,
   Origin,
   LabelWidth
 };
@@ -42,15 +41,14 @@ void
 Misses::offer(Groups & groups, const Key & group, const Candidate & candidate)
 {
   Candidate & best = groups.try_emplace(group, candidate).first->second;
-  if (std::tie(best.urgency, best.key) < std::tie(candidate.urgency, candidate.key))
+  if (best.key < candidate.key)
     best = candidate;
 }
 
 void
-Misses::add(
-    const Key & group, const Key & key, const double * question, double urgency, double cost)
+Misses::add(const Key & group, const Key & key, const double * question, double cost)
 {
-  offer(_groups, group, {key, question, urgency, cost});
+  offer(_groups, group, {key, question, cost});
 }
 
 std::vector<double>
@@ -64,7 +62,6 @@ Misses::solve(const Solver & solver)
     double * label = appendLabel(
         outgoing[group.high % outgoing.size()], group, candidate.question, _record.question);
     label[Cost] = candidate.cost;
-    label[Urgency] = candidate.urgency;
     label[Origin] = rank;
   }
   const std::vector<double> asked = allToAll(_comm, outgoing);
@@ -75,7 +72,7 @@ Misses::solve(const Solver & solver)
     const double * question = &asked[at + LabelWidth];
     offer(chosen,
           groupOf(&asked[at]),
-          {keyOf(question, _record.question), question, asked[at + Urgency], asked[at + Cost]});
+          {keyOf(question, _record.question), question, asked[at + Cost]});
   }
 
   std::vector<double> questions, costs;

@@ -12,6 +12,8 @@ namespace
 {
 /// mol/L. The totals of H+ and O2 are differences of large numbers, and rounding noise below this.
 constexpr double resolution = 1e-12;
+/// Their places in a rebased state
+constexpr std::size_t acidity = StateLayout::hydrogen, oxidant = StateLayout::oxygen;
 
 /// Writes a value's leading digits as a whole number, and their power of ten
 void
@@ -27,16 +29,16 @@ leadingDigits(double value, int digits, double * out)
 }
 } // namespace
 
-Rounding::Rounding(const StateSpace & space, const CacheSettings & settings)
-  : _space(space),
+Rounding::Rounding(const StateLayout & layout, const CacheSettings & settings)
+  : _layout(layout),
     _logarithm(settings.logarithm),
-    _digits(space.record().state, static_cast<int>(settings.digits)),
-    _point(space.record().state),
-    _rounded(Record::State + 3 * space.record().state)
+    _digits(layout.width(), static_cast<int>(settings.digits)),
+    _point(layout.width()),
+    _rounded(Record::State + 3 * layout.width())
 {
   std::map<std::string, std::vector<std::size_t>> known{
-      {"H2O", {StateLayout::water}}, {"pH", {StateSpace::acidity}}, {"pe", {StateSpace::oxidant}}};
-  for (const StateLayout::Field & field : space.layout().fields)
+      {"H2O", {StateLayout::water}}, {"pH", {acidity}}, {"pe", {oxidant}}};
+  for (const StateLayout::Field & field : layout.fields)
     if (!field.variables.empty())
       known.emplace(field.name, field.variables);
 
@@ -65,12 +67,33 @@ Rounding::digest() const
   return keyOf(digits.data(), digits.size(), _logarithm);
 }
 
+void
+Rounding::rebase(const double * state)
+{
+  double hydrogen = state[StateLayout::hydrogen], oxygen = state[StateLayout::oxygen],
+         protons = state[StateLayout::charge];
+  for (std::size_t c = StateLayout::first_element; c < _layout.components; ++c)
+  {
+    const StateLayout::MasterSpecies & master = _layout.masters[c];
+    const double moles = state[c] / master.atoms;
+    hydrogen -= moles * master.hydrogen;
+    oxygen -= moles * master.oxygen;
+    protons -= moles * master.charge;
+  }
+  const double water = (hydrogen - protons) / 2;
+  std::copy_n(state, _point.size(), _point.begin());
+  _point[StateLayout::water] += water;
+  _point[acidity] = protons;
+  _point[oxidant] = (oxygen - water) / 2;
+  _point[StateLayout::charge] = 0;
+}
+
 Key
 Rounding::key(const double * question)
 {
   std::copy_n(question, Record::State, _rounded.begin());
-  _space.rebase(question + Record::State, _point.data());
-  for (const std::size_t noisy : {StateSpace::acidity, StateSpace::oxidant})
+  rebase(question + Record::State);
+  for (const std::size_t noisy : {acidity, oxidant})
     _point[noisy] = std::round(_point[noisy] / resolution) * resolution;
 
   for (std::size_t v = 0; v < _point.size(); ++v)

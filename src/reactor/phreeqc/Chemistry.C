@@ -7,6 +7,7 @@
 #include "reactor/phreeqc/Fingerprint.h"
 #include "reactor/phreeqc/Guesses.h"
 #include "reactor/phreeqc/Solver.h"
+#include "reactor/phreeqc/SystemReader.h"
 
 #include <algorithm>
 #include <cmath>
@@ -18,6 +19,7 @@ namespace
 {
 struct Zone
 {
+  Cell defined;                ///< by the PHREEQC file
   Guesses::Guess equilibrated; ///< its cell at time 0
   Guesses guesses;             ///< made when they are first needed
   ReactantBinding reactants;
@@ -52,7 +54,8 @@ struct Chemistry::Implementation
   std::optional<Cell> solve(const Conditions & conditions,
                             const double * state,
                             const Guesses::Guess & guess,
-                            const Attempt & attempt);
+                            const Attempt & attempt,
+                            const std::function<void()> & observe = {});
 
   Worker worker;
   std::string database_name;
@@ -105,6 +108,9 @@ Chemistry::Implementation::Implementation(const ReactorSettings & settings)
   for (std::size_t i = 0; i < cells.size(); ++i)
     addZone(cells[i], settings.zones[i], builder);
   columns->addTo(builder);
+  for (Zone & zone : zones)
+    if (settings.cache.usesEquations())
+      builder.addGuesses(mostGuessed(layout, zone.reactants));
   for (std::size_t i = 0; i < zones.size(); ++i)
   {
     zones[i].initial.resize(layout.width());
@@ -159,6 +165,7 @@ Chemistry::Implementation::addZone(Cell cell,
     throw Error(settings.path + "/kinetics", needs.refusal);
 
   Zone zone;
+  zone.defined = cell;
   zone.temperature = cell.solution.Get_tc();
   zone.reads_clock = needs.clock || columns->needs().clock;
   zone.reads_step = cell.kinetics || columns->needs().step;
@@ -221,10 +228,7 @@ Chemistry::Implementation::makeGuesses(int number)
       cell->kinetics = zone.equilibrated.cell.kinetics;
       zone.guesses.add(layout, state.data(), next.data(), {*cell, solver->start(number), {}});
     }
-  worker.takeErrors();
-  worker.takeWarnings();
-  for (const auto & [message, count] : warnings)
-    worker.warn(message, count);
+  worker.forgetAllBut(warnings);
 }
 
 Cell
@@ -234,6 +238,8 @@ Chemistry::Implementation::cellOf(const Conditions & conditions,
 {
   Cell cell = guess.cell;
   cell.solution.Set_tc(conditions.temperature);
+  if (!cell.gas) // the guess's own may have risen with its vapour pressure
+    cell.solution.Set_patm(zones.at(conditions.zone).defined.solution.Get_patm());
   solution_binding->write(state, cell.solution);
   zones.at(conditions.zone).reactants.write(state, cell);
   return cell;
@@ -243,7 +249,8 @@ std::optional<Cell>
 Chemistry::Implementation::solve(const Conditions & conditions,
                                  const double * state,
                                  const Guesses::Guess & guess,
-                                 const Attempt & attempt)
+                                 const Attempt & attempt,
+                                 const std::function<void()> & observe)
 {
   const Zone & zone = zones.at(conditions.zone);
   std::optional<Cell> cell = cellOf(conditions, state, guess);
@@ -251,9 +258,11 @@ Chemistry::Implementation::solve(const Conditions & conditions,
   const double dt = zone.reads_step ? conditions.dt : 0;
   const auto report = [&]
   {
-    reported.resize(layout.reported.size());
+    reported.resize(layout.firstGuess());
     zone.report.read(worker.phreeqc(), layout, reported.data());
     columns->report(reported.data());
+    if (observe)
+      observe();
   };
   if (!solver->solve(*cell, &guess.start, time, dt, attempt, report))
     return {};
@@ -358,6 +367,42 @@ Chemistry::react(const Conditions & conditions,
   }
   self.failure = first_failure;
   return false;
+}
+
+ChemicalSystem
+Chemistry::system(int number) const
+{
+  auto & self = *_implementation;
+  Zone & zone = self.zones.at(number);
+  self.worker.phreeqc().save_values = self.solver->stored();
+  return readSystem(self.worker.phreeqc(), self.layout, zone.defined, zone.reactants);
+}
+
+std::optional<Chemistry::Probe>
+Chemistry::probe(const Conditions & conditions, const double * state, double rate_time)
+{
+  auto & self = *_implementation;
+  const Zone & zone = self.zones.at(conditions.zone);
+  Probe probe;
+  const auto runRates = [&]
+  {
+    if (rate_time > 0)
+      probe.saved = self.solver->rates(rate_time);
+  };
+  const auto warnings = self.worker.takeWarnings();
+  const bool solved = self.solve(conditions, state, zone.equilibrated, {}, runRates).has_value();
+  self.worker.forgetAllBut(warnings);
+  if (!solved)
+    return {};
+  probe.next = self.next;
+  probe.ph = self.reported[StateLayout::ph];
+  return probe;
+}
+
+void
+Chemistry::warn(const std::string & message)
+{
+  _implementation->worker.warn(message);
 }
 
 std::string

@@ -43,8 +43,7 @@ LayoutBuilder::LayoutBuilder(Phreeqc & phreeqc, StateLayout & layout)
     Content unit(layout.components);
     unit[i] = 1;
     const bool is_element = i >= Layout::first_element;
-    layout.variables.push_back(
-        {name, Kind::Component, !is_element && i != Layout::water, unit, -1});
+    layout.variables.push_back({name, Kind::Component, !is_element && i != Layout::water, unit});
     layout.masters.emplace_back();
     if (!is_element)
       continue;
@@ -130,7 +129,7 @@ LayoutBuilder::addVariable(const std::string & name, Kind kind, Content content,
     const auto found = findName(variables, unique);
     if (found == variables.end())
     {
-      variables.push_back({unique, kind, is_signed, std::move(content), -1});
+      variables.push_back({unique, kind, is_signed, std::move(content)});
       return variables.size() - 1;
     }
     if (found->content == content && found->is_signed == is_signed)
@@ -238,40 +237,6 @@ LayoutBuilder::addLayer(const cxxSurface & surface, const std::string & name)
 }
 
 void
-LayoutBuilder::addSaturation(const std::vector<std::size_t> & variables,
-                             const std::vector<std::string> & phases,
-                             double target)
-{
-  ReportBinding::Saturation saturation;
-  saturation.target = target;
-  for (const auto & name : phases)
-    if (const auto * found = findPhase(_phreeqc, name))
-      saturation.phases.push_back(found);
-  if (saturation.phases.empty())
-    return;
-  saturation.kind = _layout.variables[variables[0]].kind;
-  for (const std::size_t i : variables)
-  {
-    auto & variable = _layout.variables[i];
-    saturation.places.push_back(
-        addReported("saturation:" + variable.name, Layout::Reported::Kind::Saturation));
-    variable.saturation = static_cast<int>(saturation.places.back());
-  }
-  _report.saturations.push_back(std::move(saturation));
-}
-
-void
-LayoutBuilder::addValences()
-{
-  for (const auto * state : _phreeqc.master)
-    if (const std::string name = state->elt->name;
-        state->primary == FALSE && state->s != _phreeqc.s_hplus && state->s != _phreeqc.s_h2o &&
-        component(name.substr(0, name.find('('))) >= 0)
-      _report.valences.emplace_back(
-          state, addReported("valence:" + name, Layout::Reported::Kind::Valence));
-}
-
-void
 LayoutBuilder::addPhases(Cell & cell, ReactantBinding & binding)
 {
   constexpr Kind kind = Kind::EquilibriumPhase;
@@ -280,7 +245,6 @@ LayoutBuilder::addPhases(Cell & cell, ReactantBinding & binding)
     const auto & other = reactant.Get_add_formula();
     auto held = withoutSites(contentOf(other.empty() ? name : other), cell, name, kind);
     binding.phases.push_back(addSolid("equilibrium_phases", name, kind, std::move(held)));
-    addSaturation({binding.phases.back()}, {name}, reactant.Get_si_org());
   }
 }
 
@@ -299,44 +263,26 @@ LayoutBuilder::addKinetics(Cell & cell, ReactantBinding & binding)
     const auto & name = reactant.Get_rate_name();
     held = withoutSites(held, cell, name, Kind::Kinetic);
     binding.kinetics.push_back(addSolid("kinetics", name, Kind::Kinetic, std::move(held)));
-    addSaturation({binding.kinetics.back()}, {name}, 0);
-    double & resolution = _layout.variables[binding.kinetics.back()].resolution;
-    resolution = resolution > 0 ? std::min(resolution, reactant.Get_tol()) : reactant.Get_tol();
   }
 }
 
 void
 LayoutBuilder::addMixtures(Cell & cell, ReactantBinding & binding)
 {
-  std::vector<std::string> names;
   if (cell.solid_solutions)
     for (const auto & [name, solid] : cell.solid_solutions->Get_SSs())
-    {
-      std::vector<std::size_t> members;
       for (const auto & member : solid.Get_ss_comps())
-      {
-        names.push_back(member.Get_name());
-        members.push_back(addSolid(
-            "solid_solutions:" + name, names.back(), Kind::SolidSolution, contentOf(names.back())));
-        binding.solid_solutions.push_back(members.back());
-      }
-      addSaturation(members, std::exchange(names, {}), 0);
-    }
+        binding.solid_solutions.push_back(addSolid("solid_solutions:" + name,
+                                                   member.Get_name(),
+                                                   Kind::SolidSolution,
+                                                   contentOf(member.Get_name())));
   if (!cell.gas)
     return;
-  const bool fixed_volume = cell.gas->Get_type() == cxxGasPhase::GP_VOLUME;
   for (const auto & gas : cell.gas->Get_gas_comps())
-  {
-    names.push_back(gas.Get_phase_name());
     binding.gases.push_back(
-        addSolid("gas_phase", names.back(), Kind::Gas, contentOf(names.back())));
-    if (fixed_volume)
-      addSaturation({binding.gases.back()}, {names.back()}, 0);
-  }
-  if (fixed_volume)
+        addSolid("gas_phase", gas.Get_phase_name(), Kind::Gas, contentOf(gas.Get_phase_name())));
+  if (cell.gas->Get_type() == cxxGasPhase::GP_VOLUME)
     binding.gas_volume = addProperty("gas_phase:volume");
-  else
-    addSaturation(binding.gases, names, std::log10(cell.gas->Get_total_p()));
 }
 
 void
@@ -370,7 +316,6 @@ LayoutBuilder::addZone(Cell & cell)
   ReactantBinding binding;
   binding.water_mass = _phreeqc.gfw_water;
   _report = {};
-  addValences();
   if (cell.phases)
     addPhases(cell, binding);
   if (cell.kinetics)
@@ -387,5 +332,13 @@ LayoutBuilder::addColumn(const std::string & name, const std::string & units)
   addField({name, units, {}, static_cast<int>(place)});
   _layout.reported.push_back({_layout.fields.back().name, Layout::Reported::Kind::User});
   return place;
+}
+
+void
+LayoutBuilder::addGuesses(std::size_t count)
+{
+  for (; _layout.guesses < count; ++_layout.guesses)
+    _layout.reported.push_back(
+        {"guess:" + std::to_string(_layout.guesses), Layout::Reported::Kind::Guess});
 }
 } // namespace poet

@@ -168,6 +168,23 @@ Solver::solve(Cell & cell,
   return p.get_input_errors() == 0;
 }
 
+std::vector<double>
+Solver::rates(double time)
+{
+  cxxKinetics & held = _phreeqc.Rxn_kinetics_map.at(Cell::slot);
+  _phreeqc.use.Set_kinetics_ptr(&held);
+  _phreeqc.use.Set_kinetics_in(true);
+  _phreeqc.save_values = _stored_numbers;
+  cxxKinetics copy = held;
+  for (auto & reactant : copy.Get_kinetics_comps())
+    reactant.Set_moles(0);
+  _phreeqc.calc_kinetic_reaction(&copy, time);
+  std::vector<double> saved;
+  for (const auto & reactant : copy.Get_kinetics_comps())
+    saved.push_back(reactant.Get_moles());
+  return saved;
+}
+
 std::string
 Solver::knobs() const
 {

@@ -39,7 +39,6 @@ class CacheCase(unittest.TestCase):
         return self.run_inputs([CASES / name / "input.i"], *arguments, ranks=ranks)
 
     def assert_same_bits(self, one, other):
-        self.assertEqual(one.report["phreeqc_solves"], other.report["phreeqc_solves"])
         for step in one.steps:
             for name in one.fields:
                 np.testing.assert_array_equal(one.field(name, step), other.field(name, step), name)
@@ -160,7 +159,7 @@ class Files(CacheCase):
             file["states"][3, 9] += 1e-6
         self.assertIn("damaged, in row 3", self.refusal(self.load))
         with h5py.File(self.file, "r+") as file:
-            file.attrs["format_version"] = 2
+            file.attrs["format_version"] = 3
         self.assertIn("a later release", self.refusal(self.load))
         self.file.write_bytes(self.file.read_bytes()[:5000])
         self.assertIn("Cannot load the cache file", self.refusal(self.load))

@@ -36,7 +36,7 @@ layout()
     const auto add = [&](const char * name, Kind kind, const std::vector<std::size_t> & holds)
     {
       const bool is_signed = made.variables.size() < A;
-      made.variables.push_back({name, kind, is_signed, std::vector<double>(Salt), -1});
+      made.variables.push_back({name, kind, is_signed, std::vector<double>(Salt)});
       for (const std::size_t component : holds)
         made.variables.back().content[component] = 1;
     };
@@ -45,8 +45,8 @@ layout()
     add("equilibrium_phases:Salt", Kind::EquilibriumPhase, {A, B});
     add("exchange:X:A", Kind::Sorbed, {A});
     add("exchange:X:T", Kind::Sorbed, {T});
-    made.variables[Salt].saturation = 0;
-    made.reported = {{"Salt", StateLayout::Reported::Kind::Saturation}};
+
+    made.reported = {{"Salt", StateLayout::Reported::Kind::User}};
     made.fields = {{"A", "mol/L", {A}, -1}, {"T", "mol/L", {T}, -1}, {"Salt", "mol/L", {Salt}, -1}};
     return made;
   }();
@@ -121,7 +121,7 @@ inquiry(const std::vector<Question> & questions)
     made.questions.insert(made.questions.end(), question.begin(), question.end());
     made.keys.push_back(keyOf(question.data(), question.size()));
   }
-  made.cells.assign(questions.size(), 1);
+
   made.costs.assign(questions.size(), 0);
   return made;
 }

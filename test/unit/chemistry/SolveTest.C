@@ -93,22 +93,4 @@ TEST_F(Solving, GivesTheSameBitsWithOtherActivityModels)
   }
 }
 
-TEST_F(Solving, ReportsHowFarEachPhaseIsFromAppearing)
-{
-  using Kind = StateLayout::Kind;
-  const ReactorSettings settings = allSystems();
-  Chemistry chemistry(settings);
-  for (const auto & solve : flushAll(chemistry, settings))
-    for (std::size_t v = 0; v < solve.next.size(); ++v)
-    {
-      const auto & variable = chemistry.layout().variables[v];
-      const auto & zone = settings.zones[solve.conditions.zone];
-      if (variable.kind != Kind::EquilibriumPhase && variable.kind != Kind::SolidSolution &&
-          (variable.kind != Kind::Gas || zone.reactants.gas_phase != 1))
-        continue;
-      const double excess = solve.reported[variable.saturation];
-      EXPECT_LT(solve.next[v] > 1e-12 ? std::abs(excess) : excess, 1e-6)
-          << variable.name << " in " << zone.name;
-    }
-}
 } // namespace poet::test

@@ -1,0 +1,115 @@
+#pragma once
+
+#include "reactor/EquationZones.h"
+#include "reactor/Reactor.h"
+#include "reactor/cache/ErrorBudget.h"
+#include "reactor/cache/TangentTable.h"
+#include "reactor/cache/Thrift.h"
+
+namespace poet
+{
+/**
+ * Reacts the cells of the zones that the equations cover, each on its own rank: from the table
+ * where an entry serves, else by a solve. All calls but the accessors are collective.
+ */
+class EquationStep
+{
+public:
+  /// The table takes `share` of the cache's memory
+  EquationStep(MPI_Comm comm,
+               const CacheSettings & settings,
+               double share,
+               Chemistry & chemistry,
+               EquationZones & zones);
+
+  /// What a step leaves to PHREEQC
+  struct Rest
+  {
+    bool anywhere = false;          ///< whether any rank has anything here
+    std::vector<std::size_t> cells; ///< which are as they were
+    /// Cells whose user's columns only PHREEQC can compute, and their questions, as Record has them
+    std::vector<std::size_t> punched;
+    std::vector<double> questions;
+    std::vector<std::pair<std::size_t, std::size_t>>
+        twins;           ///< more such cells, each with its equal
+    bool failed = false; ///< on any rank
+    std::optional<SolveFailure> failure;
+  };
+  /// A step of no length is not counted
+  const Rest & react(CellStates & cells, double time, double dt, const ReadCells & read);
+
+  /// Makes entries of the questions of another run's records
+  void adopt(const std::vector<double> & questions);
+  /// The solved states of this rank's part of the table, as records
+  std::vector<double> records();
+
+  /// Without the seconds
+  ReactorCounts counts() const;
+  double tableSeconds() const { return _table_seconds; }
+  ErrorEstimate estimate() const;
+  const std::shared_ptr<TangentTable> & table() const { return _table; }
+
+  std::vector<char> store();
+  /// See Reactor::restore()
+  void restore(const std::vector<std::string_view> & parts);
+
+private:
+  /// The first of some equal cells
+  struct Task
+  {
+    enum Fate : char
+    {
+      Open,
+      Served,
+      Solved,
+      Declined
+    };
+    std::size_t cell = 0;
+    Key key;
+    Equations * equations = nullptr;
+    Conditions conditions;
+    long cells = 1;
+    bool read = false;
+    Fate fate = Open;
+    TangentTable::Search search{};
+  };
+
+  void gather(const CellStates & cells, double time, double dt, const ReadCells & read);
+  void lookUp(CellStates & cells);
+  /// The share of the table's answers that are checked, and of the solves
+  double tableChance() const;
+  double solverChance() const;
+  /// From 0 to 1, by the cell's state and the step
+  double lot(const Task & task, int draw) const;
+  void checkAnswer(CellStates & cells, Task & task);
+  void solve(CellStates & cells, Task & task, bool offer);
+  void solveOpen(CellStates & cells);
+  void scatter(CellStates & cells);
+  void agree();
+  Tangent::Recipe recipe(const Key & key) const;
+
+  MPI_Comm _comm;
+  Chemistry & _chemistry;
+  const StateLayout & _layout;
+  EquationZones & _zones;
+  const double _tolerance;
+  std::shared_ptr<TangentTable> _table;
+  ErrorBudget _budget;
+  Thrift _thrift;
+  ReactorCounts _counts;
+  std::int64_t _earlier_evictions = 0;
+  double _steps = 0, _updates = 0; ///< so far, on all ranks
+  double _table_seconds = 0;
+
+  // Of the present step
+  bool _counted = false;
+  std::vector<Task> _tasks;
+  std::vector<std::pair<std::size_t, std::size_t>> _copies; ///< a cell, and its task
+  std::vector<std::uint32_t> _slots, _waiting;
+  std::vector<char> _read;
+  std::vector<double> _next, _before, _reported;
+  double _work = 0, _solved = 0;
+  std::pair<int, std::string> _disagreement; ///< the zone, and why
+  Rest _rest;
+};
+} // namespace poet

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "reactor/equations/Equations.h"
+#include "reactor/phreeqc/Chemistry.h"
+
+namespace poet
+{
+/// The equations of each zone, or the reason why PHREEQC solves it. The same on every rank.
+class EquationZones
+{
+public:
+  /// Audits each zone's first cell
+  EquationZones(const ReactorSettings & settings, Chemistry & chemistry);
+
+  std::size_t size() const { return _like.size(); }
+  /// The first zone that reacts as this one does
+  int like(int zone) const { return _like[zone]; }
+  /// Null if the zone is left to PHREEQC
+  Equations * equations(int zone) const { return _equations[_like[zone]].get(); }
+  const std::string & obstacle(int zone) const { return _obstacles[_like[zone]]; }
+  /// Why the zone failed an audit, if it did
+  const std::string & disagreement(int zone) const { return _disagreements[_like[zone]]; }
+  bool any() const;
+  bool all() const;
+
+  /// Leaves a zone and those like it to PHREEQC from now on, with a warning
+  void giveUp(int zone, const std::string & disagreement);
+
+  /// The relative error of a solve
+  double accuracy() const { return _accuracy; }
+
+private:
+  Chemistry & _chemistry;
+  std::vector<std::string> _names, _obstacles, _disagreements;
+  std::vector<int> _like;
+  std::vector<std::unique_ptr<Equations>> _equations;
+  double _accuracy = 0;
+};
+} // namespace poet

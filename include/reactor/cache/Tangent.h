@@ -1,0 +1,75 @@
+#pragma once
+
+#include "reactor/cache/Key.h"
+#include "reactor/equations/Linearisation.h"
+
+namespace poet
+{
+/**
+ * An entry of the table, as a view of its numbers: a solved state, its result and the derivatives.
+ *
+ * The distance of another state is the relative error that the first-order answer would have there
+ * if each amount were a product of powers of the inputs. The entry serves up to its reach.
+ */
+class Tangent
+{
+public:
+  explicit Tangent(const double * numbers);
+
+  /// The most numbers in one, for a zone, and a question and a guess of this length together
+  static std::size_t mostNumbers(const Equations & equations, std::size_t tail);
+
+  /// How an entry is made
+  struct Recipe
+  {
+    double priority = 0;             ///< of several for one key, the least is kept
+    double allowed = 0;              ///< the relative error of an answer
+    double noise = 0;                ///< that of a solve
+    const double * parent = nullptr; ///< the last entry that was tried in vain, if any
+  };
+  /// Appends the entry of the solve that the equations have just made, but for its tail
+  static void make(const Equations & equations,
+                   const Linearisation & linear,
+                   const Recipe & recipe,
+                   std::vector<double> & out);
+  /// The same for an entry that serves no state, and only parts its box into smaller ones
+  static void makeBarren(const std::vector<double> & point,
+                         const std::vector<double> & scales,
+                         double priority,
+                         std::vector<double> & out);
+
+  /// Sets `offsets`, which has room for three padded rows. Infinite if an input passes its limit.
+  double distance(const double * inputs, double * offsets, bool limited = true) const;
+  double reach() const { return _numbers[Reach]; }
+  /// The first-order amounts, for those offsets. Returns false if they leave the regime.
+  bool predict(const double * offsets, double * amounts) const;
+  /// How much an amount changes with the inputs, in mol
+  double variation(int amount) const { return _variations[amount]; }
+  /// The key of the box around the offsets, among the smaller ones of the next level
+  Key child(const Key & own, int level, const double * offsets) const;
+
+  /// The cell's next guess, then the question
+  const double * tail() const { return _tail; }
+  /// How many numbers predict() may write
+  int height() const { return _height; }
+
+private:
+  enum Header
+  {
+    Priority,
+    Reach,
+    Allowed,
+    Inputs,
+    Amounts,
+    Margins,
+    HeaderLength
+  };
+  static constexpr int most_margins = 8;
+  static std::size_t length(int inputs, int amounts, int margins);
+
+  const double * _numbers;
+  int _inputs, _width, _amounts, _margins, _height;
+  const double *_point, *_inverse_scales, *_limits, *_metric, *_values, *_columns, *_variations,
+      *_tail;
+};
+} // namespace poet

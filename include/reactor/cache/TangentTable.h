@@ -1,0 +1,107 @@
+#pragma once
+
+#include "reactor/cache/Record.h"
+#include "reactor/cache/Table.h"
+#include "reactor/cache/Tangent.h"
+
+#include <unordered_map>
+
+namespace poet
+{
+/**
+ * The first-order table, spread over the ranks.
+ *
+ * A state's first key names its regime and a coarse box of its inputs. If the entry there does not
+ * serve, it names a smaller box, and so on for a few levels. An entry never changes, so each rank
+ * keeps a copy of those that it has read. New ones appear together, at the end of a step.
+ */
+class TangentTable
+{
+public:
+  static constexpr int levels = 5;
+
+  /// A state on its way through the table
+  struct Search
+  {
+    enum Outcome
+    {
+      Served,
+      Waiting, ///< for the entry at `key` to be read
+      Vacant,  ///< there is none at `key`
+      Unserved
+    };
+    Outcome outcome = Unserved;
+    Key key;
+    const double * parent = nullptr; ///< valid until the next publish()
+  };
+
+  /// Collective. `numbers` is the most that Tangent::mostNumbers() gives for a zone.
+  TangentTable(MPI_Comm comm,
+               const CacheSettings & settings,
+               double share,
+               const StateLayout & layout,
+               std::size_t numbers);
+  static std::size_t tailLength(const StateLayout & layout);
+
+  /// What an answer must meet
+  struct Demand
+  {
+    double trust = 1;                 ///< a factor on the reach of all entries
+    const double * largest = nullptr; ///< of each variable in the run so far
+  };
+  /// If it is served, sets `next` and `next_guess`
+  Search search(Equations & equations,
+                const Conditions & conditions,
+                const double * state,
+                const double * guess,
+                const Demand & demand,
+                double * next,
+                const double *& next_guess);
+  /// Reads the entries that searches wait for. Returns false if there are none.
+  bool fetch();
+  /// After fetch(), for a search that was waiting
+  bool isVacant(const Key & key) const { return _copies.count(key) == 0; }
+
+  /// As Equations::react(), and offers the solve for a vacant key
+  bool solveAndOffer(Equations & equations,
+                     const Conditions & conditions,
+                     const Search & search,
+                     Tangent::Recipe recipe,
+                     const double * state,
+                     double * next,
+                     double * reported);
+  std::size_t offers() const { return _offered_keys.size(); }
+  /// Collective. Puts the offers of all ranks into the table.
+  void publish();
+
+  /// The questions of the entries in this rank's part that serve, laid out as Record says
+  std::vector<double> questions();
+  Table & table() { return _table; }
+  /// Drops the copies
+  void forget();
+
+private:
+  /// Sets `_totals` and `_inputs`. Null if the guess is of no use.
+  const Basis * locate(Equations & equations, const double * state, const double * guess);
+  Key rootKey(const Equations & equations, const Basis & basis, const Conditions & conditions);
+  bool serve(Equations & equations,
+             const Basis & basis,
+             const Tangent & entry,
+             const Demand & demand,
+             double * next);
+
+  MPI_Comm _comm;
+  const StateLayout & _layout;
+  const std::size_t _numbers;
+  const double _most_copied;
+  Table _table;
+  std::unordered_map<Key, std::vector<double>, Key::Hash> _copies;
+  double _copied = 0; ///< bytes
+  std::int64_t _evictions = 0;
+
+  std::vector<Key> _wanted, _offered_keys;
+  std::vector<double> _offered, _buffer;
+  Linearisation _linear;
+  std::vector<double> _totals, _inputs, _offsets, _amounts, _box, _scales, _question;
+};
+} // namespace poet

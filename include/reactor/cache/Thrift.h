@@ -1,0 +1,52 @@
+#pragma once
+
+#include "reactor/cache/Key.h"
+
+#include <array>
+#include <vector>
+
+namespace poet
+{
+/**
+ * Decides from counted work whether the table is worth asking. It has a credit, in iterations of
+ * Newton's method: hits add to it, misses and new entries draw on it, and a rest earns a little.
+ *
+ * Equal cells are solved once on each rank that has them, so a plain count would depend on the
+ * ranks. Distinct ones are counted by HyperLogLog (Flajolet et al. 2007), whose registers are
+ * maxima.
+ */
+class Thrift
+{
+public:
+  enum Event
+  {
+    Hit,
+    Solve,
+    Entry,
+    Events
+  };
+
+  void count(Event event, const Key & key);
+  /// Appends this rank's share of a step, for one reduction
+  void share(std::vector<double> & maxima) const;
+  /// @param work  the mean iterations of the step's solves, or 0
+  void endStep(const double * maxima, double work);
+
+  bool resting() const { return memory[Resting] != 0; }
+
+  /// All that a checkpoint needs
+  std::vector<double> memory{0, first_credit, 3, 0};
+
+private:
+  enum Memory
+  {
+    Resting,
+    Credit,
+    Work,
+    Steps
+  };
+  static constexpr double first_credit = 2000;
+  static constexpr std::size_t registers = 32;
+  std::array<double, Events * registers> _registers{};
+};
+} // namespace poet

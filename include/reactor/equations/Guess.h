@@ -1,0 +1,33 @@
+#pragma once
+
+#include "reactor/equations/Inventory.h"
+#include "reactor/equations/Speciation.h"
+
+namespace poet
+{
+/**
+ * Where a solve ended, as a few numbers that stay with the cell, from which its next solve starts:
+ * the auxiliary unknowns, then each basis species with its column. All 0 stands for no guess.
+ */
+class Guess
+{
+public:
+  explicit Guess(const ChemicalSystem & system) : _system(system) {}
+
+  static std::size_t length(const ChemicalSystem & system)
+  {
+    return static_cast<std::size_t>(system.solved) + system.conserved;
+  }
+  static void write(const Speciation & speciation, double * numbers);
+
+  /// Returns the guess's basis if that suits the inventory, of which it sets `withheld`; else null
+  Basis * read(const double * numbers, Inventory & inventory, Bases & bases);
+
+  /// After read(): the system's species and their columns
+  std::vector<int> species;
+  std::vector<double> columns;
+
+private:
+  const ChemicalSystem & _system;
+};
+} // namespace poet

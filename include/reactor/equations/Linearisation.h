@@ -1,0 +1,57 @@
+#pragma once
+
+#include "reactor/equations/Equations.h"
+
+namespace poet
+{
+/**
+ * The derivatives of a step's result, gathered while it is solved. The inputs are the totals of the
+ * free species and of water, then the moles of the kinetic reactants.
+ */
+class Linearisation : public Kinetics::Observer
+{
+public:
+  /// The inputs, from the totals of a basis's rows and the state
+  static void inputsOf(const Basis & basis,
+                       const ChemicalSystem & system,
+                       const double * totals,
+                       const double * state,
+                       std::vector<double> & inputs);
+
+  /// To be passed to the next react() of these equations
+  void attach(Equations & equations);
+  void see(double length, bool last) override;
+
+  /// Whether the step kept one basis, one set of phases and one branch of each rate
+  bool valid = false;
+  std::vector<double> point;  ///< the inputs
+  std::vector<double> scales; ///< of each input: the amounts that stand in its balance
+  /// A row for each of Equations::amounts(). Those of phases leave out their own row's total.
+  std::vector<double> gradients;
+  std::vector<double> phase_totals;
+  /// What must stay positive for the regime to hold: a value, then a row
+  std::vector<double> margins;
+  /// For each input, the largest derivative of the logarithm of anything that a rate reads
+  std::vector<double> steepest;
+
+private:
+  void begin();
+  void propagate(double length);
+  void watchPhases();
+  void watchRates();
+  void finish();
+  /// From `_by_totals`, a gradient as Quantities gives it, to one by the inputs, in `_by_inputs`
+  void chain();
+  /// The same from `_by_unknowns`, with a phase's row counted once
+  void chainUnknowns(int phase_row = -1);
+  void addMargin(double value, double sign);
+
+  Equations * _equations = nullptr;
+  bool _sound = false;
+  std::vector<double> _sensitivity; ///< of the extents, an input after the other
+  std::vector<double> _forcing, _earlier_forcing, _earlier_jacobian;
+  std::vector<double> _by_unknowns, _by_totals, _by_inputs, _by_extents, _by_values, _work;
+  Terms _terms;
+  PhiFunctions _phi;
+};
+} // namespace poet

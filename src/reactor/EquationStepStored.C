@@ -1,0 +1,200 @@
+// What the table and the audits have learned, on its way to and from cache files and checkpoints
+#include "reactor/EquationStep.h"
+
+#include "parallel/Collective.h"
+#include "parallel/Reduce.h"
+#include "reactor/cache/Image.h"
+
+#include <algorithm>
+#include <set>
+#include <sstream>
+
+namespace poet
+{
+namespace
+{
+/// The arrays of store(), in order
+enum Stored : std::size_t
+{
+  StoredCounts,
+  StoredProgress,
+  StoredBudget,
+  StoredThrift,
+  StoredObstacles,
+  StoredSetting,
+  StoredTable,
+  StoredQuestions
+};
+
+/// Changes with the meaning of an entry's numbers or key. Other entries are made anew from their
+/// questions.
+constexpr double entry_format = 1;
+} // namespace
+
+void
+EquationStep::adopt(const std::vector<double> & questions)
+{
+  if (!_table)
+    return;
+  const Record record(_layout);
+  struct Candidate
+  {
+    Key key;
+    const double * question;
+    std::vector<double> reported;
+  };
+  std::vector<Candidate> candidates;
+  for (std::size_t at = 0; at < questions.size(); at += record.question)
+  {
+    const double * question = &questions[at];
+    std::vector<double> reported(_layout.reported.size());
+    if (Equations * equations = _zones.equations(Record::conditions(question).zone);
+        equations && equations->hasTangents() &&
+        equations->react(
+            Record::conditions(question), question + Record::State, _next.data(), reported.data()))
+      candidates.push_back({keyOf(question, record.question), question, std::move(reported)});
+  }
+  std::sort(candidates.begin(), candidates.end(), [](auto & a, auto & b) { return a.key < b.key; });
+
+  // Each round fills one more level of boxes
+  const std::vector<double> unbounded(_layout.width(), 1e100);
+  for (int round = 0; round < TangentTable::levels && anyOver(_comm, !candidates.empty()); ++round)
+  {
+    std::set<Key> taken;
+    std::vector<Candidate> later;
+    for (Candidate & one : candidates)
+    {
+      const Conditions conditions = Record::conditions(one.question);
+      Equations & equations = *_zones.equations(conditions.zone);
+      const double *state = one.question + Record::State, *next_guess = nullptr;
+      TangentTable::Search search;
+      do
+        search = _table->search(equations,
+                                conditions,
+                                state,
+                                &one.reported[_layout.firstGuess()],
+                                {1, unbounded.data()},
+                                _next.data(),
+                                next_guess);
+      while (_table->fetch() && !_table->isVacant(search.key));
+      if (search.outcome != TangentTable::Search::Waiting)
+        continue;
+      _reported = one.reported;
+      if (taken.insert(search.key).second)
+        _table->solveAndOffer(
+            equations, conditions, search, recipe(one.key), state, _next.data(), _reported.data());
+      later.push_back(std::move(one));
+    }
+    _table->publish();
+    candidates = std::move(later);
+  }
+}
+
+std::vector<double>
+EquationStep::records()
+{
+  const Record record(_layout);
+  const std::vector<double> questions = _table ? _table->questions() : std::vector<double>();
+  std::vector<double> records;
+  for (std::size_t at = 0; at < questions.size(); at += record.question)
+  {
+    const double * question = &questions[at];
+    _reported.assign(_layout.reported.size(), 0);
+    Equations * equations = _zones.equations(Record::conditions(question).zone);
+    if (!equations ||
+        !equations->react(
+            Record::conditions(question), question + Record::State, _next.data(), _reported.data()))
+      continue;
+    records.insert(records.end(), question, question + record.question);
+    records.insert(records.end(), _next.begin(), _next.end());
+    records.insert(records.end(), _reported.data(), _reported.data() + _layout.firstGuess());
+  }
+  return records;
+}
+
+std::vector<char>
+EquationStep::store()
+{
+  const ReactorCounts all = counts();
+  std::string obstacles;
+  for (int zone = 0; zone < static_cast<int>(_zones.size()); ++zone)
+    obstacles += _zones.disagreement(zone) + '\n';
+  std::vector<char> bytes;
+  Image::append(bytes,
+                std::vector{all.solves,
+                            all.equation_solves,
+                            all.audits,
+                            all.lookups,
+                            all.hits,
+                            all.predictions,
+                            all.evictions});
+  Image::append(bytes, std::vector{_steps, _updates});
+  Image::append(bytes, _budget.memory());
+  Image::append(bytes, _thrift.memory);
+  Image::append(bytes, std::vector<char>(obstacles.begin(), obstacles.end()));
+  Image::append(bytes, std::vector{entry_format, _tolerance});
+  Image::append(bytes, _table ? _table->table().exportPart() : std::vector<char>());
+  Image::append(bytes, _table ? _table->questions() : std::vector<double>());
+  return bytes;
+}
+
+void
+EquationStep::restore(const std::vector<std::string_view> & parts)
+{
+  std::vector<Image> images;
+  together(_comm, [&] { images = std::vector<Image>(parts.begin(), parts.end()); });
+  const auto holder = static_cast<int>(maxOver(_comm, images.empty() ? -1 : rankOf(_comm)));
+  if (holder < 0)
+    return;
+
+  // What all ranks knew alike goes from one that was given a part to all
+  std::string shared = holder == rankOf(_comm) ? std::string(images[0].head(StoredTable)) : "";
+  broadcast(_comm, shared, holder);
+  const Image common(shared);
+  const auto progress = common.array<double>(StoredProgress);
+  _steps = progress.at(0);
+  _updates = progress.at(1);
+  if (const auto memory = common.array<double>(StoredBudget);
+      memory.size() == _budget.memory().size())
+    _budget.recall(memory);
+  _thrift.memory = common.array<double>(StoredThrift);
+  std::istringstream lines{std::string(common.bytes(StoredObstacles))};
+  std::string line;
+  for (int zone = 0; zone < static_cast<int>(_zones.size()) && std::getline(lines, line); ++zone)
+    if (!line.empty() && _zones.equations(zone))
+      _zones.giveUp(zone, line);
+
+  if (_table)
+  {
+    const bool alike =
+        images.size() == 1 &&
+        common.array<double>(StoredSetting) == std::vector{entry_format, _tolerance} &&
+        !images[0].bytes(StoredTable).empty();
+    if (anyOver(_comm, !alike) || !_table->table().importPart(images[0].bytes(StoredTable)))
+    {
+      std::vector<double> questions;
+      for (const Image & image : images)
+        for (const double number : image.array<double>(StoredQuestions))
+          questions.push_back(number);
+      adopt(questions);
+    }
+    _table->forget();
+  }
+
+  _counts = {};
+  _earlier_evictions = _table ? -_table->table().evictions() : 0;
+  for (const Image & image : images)
+  {
+    const auto stored = image.array<std::int64_t>(StoredCounts);
+    std::size_t i = 0;
+    for (auto * count : {&_counts.solves,
+                         &_counts.equation_solves,
+                         &_counts.audits,
+                         &_counts.lookups,
+                         &_counts.hits,
+                         &_counts.predictions,
+                         &_earlier_evictions})
+      *count += stored.at(i++);
+  }
+}
+} // namespace poet

@@ -1,0 +1,296 @@
+#include "reactor/cache/Tangent.h"
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+
+namespace poet
+{
+namespace
+{
+/// The part by which anything that a rate reads may differ from the entry's
+constexpr double rate_input_range = 0.3;
+/// The same for the total of a balance that has terms of both signs
+constexpr double signed_range = 0.5;
+/// The true error is taken as at most this times the distance until it is confirmed, and never as
+/// less than that
+constexpr double unconfirmed_curvature = 16, least_curvature = 0.25;
+
+template <typename T>
+T *
+row(T * matrix, int i, int width)
+{
+  return matrix + static_cast<std::ptrdiff_t>(i) * width;
+}
+
+/// For each amount, what its error is measured against; 0 for one that is watched otherwise
+std::vector<double>
+yardsticks(const Equations & equations,
+           const std::vector<double> & variations,
+           std::vector<double> & weights)
+{
+  const Basis & basis = *equations.equilibrium.speciation.basis;
+  const std::vector<int> & outputs = basis.subsystem.outputs;
+  const std::vector<double> & amounts = equations.amounts();
+  const StateLayout & layout = equations.layout;
+  std::vector<double> sticks(amounts.size()), of_variable(layout.width());
+  const std::size_t first_extent = outputs.size() + basis.phases.size();
+  for (std::size_t i = 0; i < amounts.size(); ++i)
+  {
+    const int v = i < outputs.size() ? outputs[i]
+                  : i < first_extent
+                      ? equations.system.phases[basis.phases[i - outputs.size()]].variable
+                      : equations.system.reactants[i - first_extent].variable;
+    of_variable[v] = variations[i];
+    if (i >= first_extent)
+      sticks[i] = std::max(std::abs(amounts[i]), variations[i] / 2);
+    else if (i < outputs.size() && !layout.variables[v].is_signed)
+      sticks[i] = amounts[i];
+    if (!(sticks[i] > 1e-30))
+      sticks[i] = 0;
+  }
+  // A dissolved total is as far from linear as what takes it from the water
+  weights.assign(amounts.size(), 1);
+  for (std::size_t i = 0; i < outputs.size() && outputs[i] < static_cast<int>(layout.components);
+       ++i)
+  {
+    double taken = 0;
+    for (const auto & [v, content] : equations.closure.holders()[outputs[i]])
+      taken += std::abs(content) * of_variable[v];
+    weights[i] = sticks[i] > taken ? taken / sticks[i] : 1;
+  }
+  return sticks;
+}
+} // namespace
+
+std::size_t
+Tangent::length(int inputs, int amounts, int margins)
+{
+  const std::size_t width = dense::padded(inputs), height = dense::padded(amounts + margins);
+  return HeaderLength + (3 + inputs) * width + (2 + inputs) * height;
+}
+
+std::size_t
+Tangent::mostNumbers(const Equations & equations, std::size_t tail)
+{
+  const ChemicalSystem & system = equations.system;
+  const Subsystem whole(system, Presence(system.conserved, true));
+  const int rows = static_cast<int>(whole.rows.size()), reactants = equations.rates.reactants;
+  std::size_t most = 0;
+  // A phase in the basis is an amount more, and an input less
+  for (int phases = 0; phases < rows && phases <= static_cast<int>(system.phases.size()); ++phases)
+    most = std::max(most,
+                    length(rows - phases + reactants,
+                           whole.holdings.size() + phases + reactants,
+                           most_margins));
+  return most + tail;
+}
+
+Tangent::Tangent(const double * numbers)
+  : _numbers(numbers),
+    _inputs(static_cast<int>(numbers[Inputs])),
+    _width(dense::padded(_inputs)),
+    _amounts(static_cast<int>(numbers[Amounts])),
+    _margins(static_cast<int>(numbers[Margins])),
+    _height(dense::padded(_amounts + _margins)),
+    _point(numbers + HeaderLength),
+    _inverse_scales(_point + _width),
+    _limits(_inverse_scales + _width),
+    _metric(_limits + _width),
+    _values(row(_metric, _inputs, _width)),
+    _columns(_values + _height),
+    _variations(row(_columns, _inputs, _height)),
+    _tail(_variations + _height)
+{
+}
+
+double
+Tangent::distance(const double * inputs, double * offsets, bool limited) const
+{
+  double *const parts = offsets + _width, *const products = parts + _width;
+  double used = 0;
+  for (int j = 0; j < _inputs; ++j)
+  {
+    offsets[j] = inputs[j] - _point[j];
+    const double part = std::abs(offsets[j]) * _inverse_scales[j];
+    // A total that shrinks is measured against what is left of it
+    parts[j] = offsets[j] * _point[j] < 0 && part > 0.05 ? part / std::max(1 - part, 0.1) : part;
+    used = std::max(used, parts[j] * _limits[j]);
+  }
+  if (limited && !(used <= 1))
+    return HUGE_VAL;
+  std::fill(parts + _inputs, products + _width, 0.);
+  dense::addColumns(_metric, parts, _inputs, _width, products);
+  return dense::dot(parts, products, _width);
+}
+
+bool
+Tangent::predict(const double * offsets, double * amounts) const
+{
+  std::copy_n(_values, _height, amounts);
+  dense::addColumns(_columns, offsets, _inputs, _height, amounts);
+  const double * parts = offsets + _width;
+  for (int i = _amounts; i < _amounts + _margins; ++i)
+  {
+    double doubt = 0;
+    for (int j = 0; j < _inputs; ++j)
+      doubt += std::abs(row(_columns, j, _height)[i] * offsets[j]) * parts[j];
+    if (!(amounts[i] > 2 * doubt))
+      return false;
+  }
+  return true;
+}
+
+Key
+Tangent::child(const Key & own, int level, const double * offsets) const
+{
+  constexpr int most_inputs = 128;
+  std::array<double, most_inputs> box; // NOLINT(cppcoreguidelines-pro-type-member-init)
+  const int count = std::min(_inputs, most_inputs);
+  for (int j = 0; j < count; ++j)
+  {
+    // The first boxes are as wide as each input alone allows; later ones heed all together
+    const double * metric = row(_metric, j, _width);
+    const double curvature = level == 0 ? metric[j] : std::accumulate(metric, metric + _inputs, 0.);
+    const double per_box = std::max(std::sqrt(curvature / _numbers[Allowed]), _limits[j]) *
+                           (0.5 + 0.25 * level * level);
+    box[j] = std::floor(offsets[j] * _inverse_scales[j] * per_box + 0.5) + 0.;
+  }
+  return keyOf(box.data(), count, own.low ^ own.high);
+}
+
+void
+Tangent::makeBarren(const std::vector<double> & point,
+                    const std::vector<double> & scales,
+                    double priority,
+                    std::vector<double> & out)
+{
+  const int inputs = static_cast<int>(point.size()), width = dense::padded(inputs);
+  const std::size_t start = out.size();
+  out.resize(start + length(inputs, 0, 0));
+  double * numbers = &out[start];
+  // Positive numbers then compare as their bytes do, from the first
+  const auto rank = __builtin_bswap64(static_cast<std::uint64_t>(priority * 0x1p48) << 16);
+  std::memcpy(numbers + Priority, &rank, sizeof rank);
+  numbers[Reach] = -1;
+  numbers[Allowed] = 1;
+  numbers[Inputs] = inputs;
+  for (int j = 0; j < inputs; ++j)
+  {
+    numbers[HeaderLength + j] = point[j];
+    numbers[HeaderLength + width + j] = scales[j] > 0 ? 1 / scales[j] : 0;
+    numbers[HeaderLength + 2 * width + j] = 4;
+  }
+}
+
+void
+Tangent::make(const Equations & equations,
+              const Linearisation & linear,
+              const Recipe & recipe,
+              std::vector<double> & out)
+{
+  const Basis & basis = *equations.equilibrium.speciation.basis;
+  const int inputs = static_cast<int>(linear.point.size()),
+            amounts = static_cast<int>(equations.amounts().size());
+  const auto variationOf = [&](const double * gradient)
+  {
+    double sum = 0;
+    for (int j = 0; j < inputs; ++j)
+      sum += std::abs(gradient[j] * linear.scales[j]);
+    return sum;
+  };
+
+  // The nearest margins are kept, and the others turn into limits
+  std::vector<std::pair<double, const double *>> margins;
+  for (std::size_t at = 0; at < linear.margins.size(); at += inputs + 1)
+    margins.emplace_back(-variationOf(&linear.margins[at + 1]) / linear.margins[at],
+                         &linear.margins[at]);
+  std::sort(margins.begin(), margins.end());
+  int kept = 0;
+  while (kept < std::min<int>(most_margins, static_cast<int>(margins.size())) &&
+         margins[kept].first < -0.1)
+    ++kept;
+
+  const std::size_t start = out.size();
+  makeBarren(linear.point, linear.scales, recipe.priority, out);
+  out.resize(start + length(inputs, amounts, kept));
+  double * numbers = &out[start];
+  numbers[Allowed] = recipe.allowed;
+  numbers[Amounts] = amounts;
+  numbers[Margins] = kept;
+  const Tangent view(numbers);
+  const auto writable = [numbers](const double * part) { return numbers + (part - numbers); };
+  double *const limits = writable(view._limits), *const metric = writable(view._metric),
+                *const values = writable(view._values);
+
+  for (int j = 0; j < inputs; ++j)
+  {
+    limits[j] = linear.steepest[j] * linear.scales[j] / rate_input_range;
+    if (j < basis.free && linear.scales[j] > 1.05 * std::abs(linear.point[j]))
+      limits[j] = std::max(limits[j], 1 / signed_range);
+    for (std::size_t m = kept; m < margins.size(); ++m)
+      if (std::abs(margins[m].second[1 + j] * linear.scales[j]) * inputs >
+          0.01 * margins[m].second[0])
+        limits[j] = std::max(limits[j], -2 * margins[m].first);
+  }
+
+  std::vector<double> variations(amounts), weights, powers(inputs);
+  const std::size_t first_phase = basis.subsystem.outputs.size();
+  for (int i = 0; i < amounts + kept; ++i)
+  {
+    const double * gradient =
+        i < amounts ? row(linear.gradients.data(), i, inputs) : margins[i - amounts].second + 1;
+    values[i] = i < amounts ? equations.amounts()[i] : gradient[-1];
+    for (int j = 0; j < inputs; ++j)
+      row(writable(view._columns), j, view._height)[i] = gradient[j];
+    if (i < amounts)
+      writable(view._variations)[i] = variations[i] = variationOf(gradient);
+  }
+  for (std::size_t p = 0; p < linear.phase_totals.size(); ++p)
+    values[first_phase + p] -= linear.phase_totals[p];
+
+  const std::vector<double> sticks = yardsticks(equations, variations, weights);
+  for (int i = 0; i < amounts; ++i)
+  {
+    if (sticks[i] == 0 || weights[i] == 0)
+      continue;
+    for (int j = 0; j < inputs; ++j)
+      powers[j] = row(linear.gradients.data(), i, inputs)[j] *
+                  std::copysign(linear.scales[j], linear.point[j]) /
+                  std::copysign(sticks[i], values[i]);
+    for (int j = 0; j < inputs; ++j)
+      for (int k = 0; k < inputs; ++k)
+      {
+        // A power of 1 is linear only in a total that is all of its balance
+        const double linear_part = j == k ? std::abs(linear.point[j]) * view._inverse_scales[j] : 0;
+        const double other =
+            std::abs(powers[k] - linear_part) + (j == k ? 1 - std::min(linear_part, 1.) : 0);
+        double & entry = row(metric, j, view._width)[k];
+        entry = std::max(entry, weights[i] * std::abs(powers[j]) * other / 2);
+      }
+  }
+
+  // The parent's answer for this state shows how the error compares with the distance
+  double curvature = unconfirmed_curvature;
+  if (const Tangent parent(recipe.parent ? recipe.parent : numbers);
+      recipe.parent && parent.reach() > 0)
+  {
+    std::vector<double> offsets(3 * static_cast<std::size_t>(view._width)),
+        predicted(parent._height);
+    const double distance = parent.distance(linear.point.data(), offsets.data(), false);
+    if (parent.predict(offsets.data(), predicted.data()) && distance > 0)
+    {
+      double error = 0;
+      for (int i = 0; i < amounts; ++i)
+        if (sticks[i] > 0)
+          error = std::max(error, std::abs(predicted[i] - values[i]) / sticks[i] - recipe.noise);
+      curvature = std::max({2 * error / distance,
+                            least_curvature,
+                            recipe.allowed / (unconfirmed_curvature * distance)});
+      if (error < recipe.allowed)
+        curvature = std::min(curvature, unconfirmed_curvature);
+    }
+  }
+  numbers[Reach] = recipe.allowed / curvature;
+}
+} // namespace poet

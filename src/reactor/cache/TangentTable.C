@@ -1,0 +1,267 @@
+#include "reactor/cache/TangentTable.h"
+
+#include "parallel/Reduce.h"
+
+#include <algorithm>
+#include <cstring>
+
+namespace poet
+{
+namespace
+{
+/// Keys read at once
+constexpr std::size_t batch = 256;
+
+/// The binary exponent, without a call
+int
+exponentOf(double value)
+{
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  return static_cast<int>(bits >> 52 & 0x7ff) - 1023;
+}
+
+/// Equal within a factor of 4
+double
+coarseBox(double value)
+{
+  constexpr int positive = 2000;
+  return std::copysign((exponentOf(value) + positive) >> 1, value);
+}
+} // namespace
+
+std::size_t
+TangentTable::tailLength(const StateLayout & layout)
+{
+  return layout.guesses + Record(layout).question;
+}
+
+TangentTable::TangentTable(MPI_Comm comm,
+                           const CacheSettings & settings,
+                           double share,
+                           const StateLayout & layout,
+                           std::size_t numbers)
+  : _comm(comm),
+    _layout(layout),
+    _numbers(numbers),
+    _most_copied(settings.memory_per_rank * 1e6),
+    _table(comm, settings, share, numbers * sizeof(double)),
+    _totals(numbers),
+    _offsets(numbers),
+    _amounts(numbers)
+{
+}
+
+const Basis *
+TangentTable::locate(Equations & equations, const double * state, const double * guess)
+{
+  Equilibrium & equilibrium = equations.equilibrium;
+  equilibrium.bases.trim();
+  equilibrium.inventory.load(state);
+  Basis * basis = equilibrium.guess.read(guess, equilibrium.inventory, equilibrium.bases);
+  if (!basis)
+    return nullptr;
+  equilibrium.inventory.rowTotals(*basis, equilibrium.guess.columns.data(), _totals.data());
+  Linearisation::inputsOf(*basis, equations.system, _totals.data(), state, _inputs);
+  return basis;
+}
+
+Key
+TangentTable::rootKey(const Equations & equations,
+                      const Basis & basis,
+                      const Conditions & conditions)
+{
+  const ChemicalSystem & system = equations.system;
+  const Inventory & inventory = equations.equilibrium.inventory;
+  _box.assign({static_cast<double>(conditions.zone), conditions.temperature, conditions.dt});
+  for (int row = 0; row < basis.free; ++row)
+  {
+    // A total that is a small difference of larger amounts has no box of its own
+    const bool slight =
+        basis.species[row] < basis.subsystem.solutes && !basis.losses[row].empty() &&
+        exponentOf(_inputs[row]) + 1 < equations.equilibrium.guess.columns[row] * M_LOG2E;
+    _box.push_back(slight ? 0 : coarseBox(_inputs[row]));
+  }
+  for (int k = 0; k < equations.rates.reactants; ++k)
+  {
+    const double moles = _inputs[basis.free + 1 + k];
+    _box.push_back(moles == 0 ? 0 : equations.rates.weighs[k] ? coarseBox(moles) : 1);
+  }
+  for (int p = 0; p < static_cast<int>(system.phases.size()); ++p)
+    if (inventory.mostChange(p) == 0)
+      _box.push_back(inventory.withheld[p] + 2 * (inventory.leastChange(p) < 0));
+  for (const auto & mixture : system.mixtures)
+  {
+    _box.push_back(mixture.volume < 0 ? 0 : inventory.state[mixture.volume]);
+    _box.push_back(std::any_of(
+        mixture.members.begin(),
+        mixture.members.end(),
+        [&](int i) { return inventory.state[system.species[i].holdings[0].index] > 0; }));
+  }
+  for (const auto & site : system.sites)
+    _box.push_back(site.tied() ? 0 : inventory.state[site.variable]);
+  for (const auto & surface : system.surfaces)
+    _box.push_back(system.sites[surface.site].tied() ? 0 : inventory.state[surface.grams]);
+  return keyOf(_box.data(), _box.size(), basis.digest);
+}
+
+bool
+TangentTable::serve(Equations & equations,
+                    const Basis & basis,
+                    const Tangent & entry,
+                    const Demand & demand,
+                    double * next)
+{
+  const double distance = entry.distance(_inputs.data(), _offsets.data());
+  const double room = entry.reach() * demand.trust;
+  if (!(distance <= room) || !entry.predict(_offsets.data(), _amounts.data()))
+    return false;
+
+  // A mineral's error counts against the most that any cell has had of it
+  int i = static_cast<int>(basis.subsystem.outputs.size());
+  const auto withinScale = [&](int amount, int variable)
+  {
+    return equations.equilibrium.inventory.state[variable] <= 0 ||
+           distance * entry.variation(amount) <= room * demand.largest[variable];
+  };
+  for (int row = basis.free; row < basis.waterRow(); ++row, ++i)
+  {
+    _amounts[i] += _totals[row];
+    if (!withinScale(i, equations.system.phases[basis.phases[row - basis.free]].variable))
+      return false;
+  }
+  for (const auto & reactant : equations.system.reactants)
+    if (!withinScale(i++, reactant.variable))
+      return false;
+  return equations.write(basis, _amounts.data(), next);
+}
+
+TangentTable::Search
+TangentTable::search(Equations & equations,
+                     const Conditions & conditions,
+                     const double * state,
+                     const double * guess,
+                     const Demand & demand,
+                     double * next,
+                     const double *& next_guess)
+{
+  Search search;
+  const Basis * basis = locate(equations, state, guess);
+  if (!basis)
+    return search;
+  search.key = rootKey(equations, *basis, conditions);
+  for (int level = 0; level < levels; ++level)
+  {
+    const auto found = _copies.find(search.key);
+    if (found == _copies.end())
+    {
+      _wanted.push_back(search.key);
+      search.outcome = Search::Waiting;
+      break;
+    }
+    const Tangent entry(search.parent = found->second.data());
+    if (serve(equations, *basis, entry, demand, next))
+    {
+      next_guess = entry.tail();
+      search.outcome = Search::Served;
+      break;
+    }
+    search.key = entry.child(search.key, level, _offsets.data());
+  }
+  return search;
+}
+
+bool
+TangentTable::fetch()
+{
+  if (_wanted.empty())
+    return false;
+  std::sort(_wanted.begin(), _wanted.end());
+  _wanted.erase(std::unique(_wanted.begin(), _wanted.end()), _wanted.end());
+  for (std::size_t first = 0; first < _wanted.size(); first += batch)
+  {
+    const std::size_t count = std::min(batch, _wanted.size() - first);
+    _buffer.resize(std::max(_buffer.size(), count * _numbers));
+    const std::vector<bool> found = _table.read(&_wanted[first], count, _buffer.data());
+    for (std::size_t i = 0; i < count; ++i)
+      if (found[i])
+      {
+        const double * numbers = &_buffer[i * _numbers];
+        auto & copy = _copies[_wanted[first + i]];
+        copy.assign(numbers, Tangent(numbers).tail() + _layout.guesses);
+        _copied += static_cast<double>(copy.size() * sizeof(double));
+      }
+  }
+  _wanted.clear();
+  return true;
+}
+
+bool
+TangentTable::solveAndOffer(Equations & equations,
+                            const Conditions & conditions,
+                            const Search & search,
+                            Tangent::Recipe recipe,
+                            const double * state,
+                            double * next,
+                            double * reported)
+{
+  const double * guess = reported + _layout.firstGuess();
+  const Basis & basis = *locate(equations, state, guess);
+  _scales = _inputs;
+  for (int row = 0; row < basis.free; ++row)
+    _scales[row] = std::max(std::abs(_inputs[row]),
+                            basis.species[row] < basis.subsystem.solutes
+                                ? std::exp(equations.equilibrium.guess.columns[row])
+                                : 0);
+  _question.assign(
+      {static_cast<double>(conditions.zone), conditions.temperature, 0, conditions.dt});
+  _question.insert(_question.end(), state, state + _layout.width());
+
+  _linear.attach(equations);
+  const bool solved = equations.react(conditions, state, next, reported, &_linear);
+  // Even a solve that is of no use takes its key, or which one does would depend on the ranks
+  const std::size_t start = _offered.size();
+  recipe.parent = search.parent;
+  if (solved && _linear.valid)
+    Tangent::make(equations, _linear, recipe, _offered);
+  else
+    Tangent::makeBarren(_inputs, _scales, recipe.priority, _offered);
+  _offered.insert(_offered.end(), guess, guess + _layout.guesses);
+  _offered.insert(_offered.end(), _question.begin(), _question.end());
+  _offered.resize(start + _numbers);
+  _offered_keys.push_back(search.key);
+  return solved;
+}
+
+void
+TangentTable::publish()
+{
+  _table.insert(_offered_keys, _offered.data());
+  _offered_keys.clear();
+  _offered.clear();
+  // A copy must not outlive its entry, or a recovered run, which has no copies, would differ
+  const std::int64_t evictions = _table.evictions();
+  if (anyOver(_comm, evictions != _evictions) || _copied > _most_copied)
+    forget();
+  _evictions = evictions;
+}
+
+void
+TangentTable::forget()
+{
+  _copies.clear();
+  _copied = 0;
+  _evictions = _table.evictions();
+}
+
+std::vector<double>
+TangentTable::questions()
+{
+  const std::vector<double> entries = _table.values(_numbers);
+  std::vector<double> all;
+  for (std::size_t at = 0; at < entries.size(); at += _numbers)
+    if (const Tangent entry(&entries[at]); entry.reach() > 0)
+      all.insert(all.end(), entry.tail() + _layout.guesses, entry.tail() + tailLength(_layout));
+  return all;
+}
+} // namespace poet

@@ -1,0 +1,394 @@
+#include "reactor/equations/Basis.h"
+
+#include "reactor/equations/Constants.h"
+#include "reactor/equations/Dense.h"
+
+#include <algorithm>
+
+#include <xxhash.h>
+
+namespace poet
+{
+namespace
+{
+using System = ChemicalSystem;
+using Matrix = std::vector<std::vector<double>>;
+
+double
+cleaned(double value)
+{
+  return std::abs(value) < constants::zero_coefficient ? 0 : value;
+}
+
+bool
+has(const Terms & terms, int index)
+{
+  return std::any_of(
+      terms.begin(), terms.end(), [index](const Term & term) { return term.index == index; });
+}
+
+/// Gauss-Jordan elimination. Returns false if the matrix is singular.
+bool
+invert(Matrix & matrix)
+{
+  const std::size_t n = matrix.size();
+  std::vector<std::size_t> filled;
+  for (std::size_t i = 0; i < n; ++i)
+  {
+    matrix[i].resize(2 * n);
+    matrix[i][n + i] = 1;
+  }
+  for (std::size_t k = 0; k < n; ++k)
+  {
+    const auto smaller = [k](auto & a, auto & b) { return std::abs(a[k]) < std::abs(b[k]); };
+    std::swap(matrix[k], *std::max_element(matrix.begin() + k, matrix.end(), smaller));
+    const double pivot = matrix[k][k];
+    if (cleaned(pivot) == 0)
+      return false;
+    filled.clear();
+    for (std::size_t j = k; j < 2 * n; ++j)
+      if (matrix[k][j] != 0)
+      {
+        matrix[k][j] /= pivot;
+        filled.push_back(j);
+      }
+    for (std::size_t i = 0; i < n; ++i)
+      if (const double factor = matrix[i][k]; i != k && factor != 0)
+        for (const std::size_t j : filled)
+          matrix[i][j] = cleaned(matrix[i][j] - factor * matrix[k][j]);
+  }
+  for (auto & row : matrix)
+    row.erase(row.begin(), row.begin() + n);
+  return true;
+}
+
+/// The entries of `terms` at the subsystem's rows
+std::vector<double>
+restricted(const Terms & terms, const Subsystem & subsystem)
+{
+  const auto & rows = subsystem.rows;
+  std::vector<double> values(rows.size());
+  for (const auto & [index, coefficient] : terms)
+    if (const auto at = std::lower_bound(rows.begin(), rows.end(), index);
+        at != rows.end() && *at == index)
+      values[at - rows.begin()] = coefficient;
+  return values;
+}
+
+/// Writes a vector, given by conserved quantities or masters, in the rows of a basis
+class Rewriter
+{
+public:
+  Rewriter(const System & system,
+           const Subsystem & subsystem,
+           const std::vector<int> & local,
+           Terms Species::*member)
+    : _parts(system.conserved), _values(local.size())
+  {
+    Matrix matrix;
+    for (const int i : local)
+      matrix.push_back(restricted(system.species[subsystem.species[i]].*member, subsystem));
+    singular = !invert(matrix);
+    for (std::size_t q = 0; q < local.size() && !singular; ++q)
+      for (std::size_t row = 0; row < local.size(); ++row)
+        if (matrix[q][row] != 0)
+          _parts[subsystem.rows[q]].push_back({static_cast<int>(row), matrix[q][row]});
+  }
+
+  const std::vector<double> & operator()(const Terms & terms)
+  {
+    std::fill(_values.begin(), _values.end(), 0.);
+    for (const Term & term : terms)
+      for (const Term & part : _parts[term.index])
+        _values[part.index] = cleaned(_values[part.index] + term.coefficient * part.coefficient);
+    return _values;
+  }
+
+  bool singular = false;
+
+private:
+  std::vector<Terms> _parts;
+  std::vector<double> _values;
+};
+
+std::uint64_t
+digestOf(const Subsystem & subsystem, const std::vector<int> & species)
+{
+  return XXH3_64bits_withSeed(species.data(),
+                              species.size() * sizeof(int),
+                              XXH3_64bits(subsystem.presence.data(), subsystem.presence.size()));
+}
+} // namespace
+
+Subsystem::Subsystem(const System & system, const Presence & present)
+  : presence(present), local(system.species.size(), -1)
+{
+  const auto allPresent = [&](const Terms & terms)
+  {
+    return std::all_of(
+        terms.begin(), terms.end(), [&](const Term & t) { return present[t.index]; });
+  };
+  for (const bool with_amount : {true, false})
+  {
+    counted = static_cast<int>(species.size());
+    for (std::size_t i = 0; i < system.species.size(); ++i)
+      if (const Species & one = system.species[i]; one.hasAmount() == with_amount &&
+                                                   allPresent(one.reaction) &&
+                                                   (!with_amount || allPresent(one.content)))
+      {
+        local[i] = static_cast<int>(species.size());
+        species.push_back(static_cast<int>(i));
+        solutes += one.kind == Species::Kind::Solute;
+        redox |= with_amount && has(one.reaction, System::electron);
+        if (one.law.form == ActivityLaw::Form::CarbonDioxide)
+          carbon_dioxide.push_back(local[i]);
+      }
+  }
+  height = dense::padded(counted);
+  for (int q = 0; q < system.conserved; ++q)
+    if (present[q] && (redox || q != System::electron))
+      rows.push_back(q);
+
+  const auto localised = [this](const Terms & terms)
+  {
+    Terms kept;
+    for (const Term & term : terms)
+      if (local[term.index] >= 0)
+        kept.push_back({local[term.index], term.coefficient});
+    return kept;
+  };
+  for (const auto & relation : system.relations)
+    relations.push_back({relation.unknown, localised(relation.species)});
+  for (const auto & surface : system.surfaces)
+    charges.push_back({localised(surface.charges[0]),
+                       localised(surface.charges[1]),
+                       localised(surface.charges[2])});
+  std::map<int, Terms> held;
+  for (int i = 0; i < counted; ++i)
+    for (const auto & [variable, coefficient] : system.species[species[i]].holdings)
+      held[variable].push_back({i, coefficient});
+  for (const auto & [variable, terms] : held)
+  {
+    outputs.push_back(variable);
+    for (const Term & term : terms)
+      holdings.add(term.index, term.coefficient);
+    holdings.endRow();
+  }
+  if (!system.interaction)
+    return;
+  interaction = system.interaction->restrictedTo({species.begin(), species.begin() + solutes});
+  for (int i = solutes; i < counted; ++i)
+    if (const Terms & borrowed = system.species[species[i]].borrowed; !borrowed.empty())
+      borrowers.emplace_back(i, localised(borrowed));
+}
+
+double
+SparseRows::entry(int i, int index) const
+{
+  for (const Term & term : (*this)[i])
+    if (term.index == index)
+      return term.coefficient;
+  return 0;
+}
+
+Basis::Basis(const System & system, Subsystem & within, const std::vector<int> & chosen)
+  : subsystem(within), digest(digestOf(within, chosen)), row_of_phase(system.phases.size(), -1)
+{
+  for (const int i : chosen)
+    if (system.species[i].hasAmount())
+      species.push_back(subsystem.local[i]);
+  free = rows();
+  for (std::size_t p = 0; p < system.phases.size(); ++p)
+    if (std::binary_search(chosen.begin(), chosen.end(), system.phases[p].species))
+    {
+      row_of_phase[p] = rows();
+      phases.push_back(static_cast<int>(p));
+      species.push_back(subsystem.local[system.phases[p].species]);
+    }
+  species.push_back(subsystem.local[system.h2o]);
+  singular = species.size() != subsystem.rows.size() ||
+             *std::min_element(species.begin(), species.end()) < 0;
+  if (singular)
+    return;
+  Rewriter reactionOf(system, subsystem, species, &Species::reaction);
+  Rewriter contentOf(system, subsystem, species, &Species::content);
+  singular = reactionOf.singular || contentOf.singular;
+  if (singular)
+    return;
+
+  unknowns = free + system.solved;
+  columns = free + system.auxiliaries + static_cast<int>(phases.size());
+  width = dense::padded(unknowns + 1);
+  const std::size_t height = subsystem.height;
+  linear.resize(height * columns);
+  slopes.resize(height * width);
+  const auto addSlope = [&](std::size_t i, int column, double value)
+  {
+    linear[column * height + i] += value;
+    if (column < unknowns)
+      slopes[i * width + column] += value;
+  };
+
+  std::vector<Terms> balances(rows());
+  for (int i = 0; i < static_cast<int>(subsystem.species.size()); ++i)
+  {
+    const Species & one = system.species[subsystem.species[i]];
+    const auto &reaction = reactionOf(one.reaction), &content = contentOf(one.content);
+    for (int row = 0; row < rows(); ++row)
+    {
+      if (reaction[row] != 0)
+        reactions.add(columnOf(row), reaction[row]);
+      if (content[row] != 0)
+        contents.add(row, content[row]);
+      if (content[row] != 0 && one.hasAmount())
+        balances[row].push_back({i, content[row]});
+    }
+    reactions.endRow();
+    contents.endRow();
+    if (!one.hasAmount())
+      continue;
+    for (const Term & term : reactions[i])
+      addSlope(i, term.index, term.coefficient);
+    for (const Term & term : one.scaling)
+      addSlope(i, auxiliary(term.index), term.coefficient);
+    _factors.push_back(one.ln_factor);
+  }
+
+  for (const auto & relation : subsystem.relations)
+    balances.push_back(relation.species);
+  for (const Terms & balance : balances)
+  {
+    for (const Term & term : balance)
+      (term.coefficient > 0 ? gains : losses).add(term.index, std::abs(term.coefficient));
+    gains.endRow();
+    losses.endRow();
+  }
+
+  Matrix parts;
+  for (int q = 0; q < system.conserved; ++q)
+    parts.push_back(contentOf({{q, 1}}));
+  hydrogen = parts[System::electron];
+  for (int row = 0; row < rows(); ++row)
+  {
+    for (int q = 0; q < system.conserved; ++q)
+      if (parts[q][row] != 0)
+        totals.add(q, parts[q][row]);
+    totals.endRow();
+  }
+  _apart.resize(free);
+}
+
+void
+Basis::setTemperature(double temperature, const std::vector<double> & ln_k)
+{
+  kelvin = temperature;
+  constants.assign(subsystem.species.size() + columns, 0);
+  double * own = &constants[subsystem.species.size()]; // of the columns
+  for (int row = 0; row < rows(); ++row)
+    own[columnOf(row)] = ln_k[subsystem.species[species[row]]];
+  intercepts.resize(subsystem.height);
+  for (int i = 0; i < reactions.size(); ++i)
+  {
+    constants[i] = ln_k[subsystem.species[i]] - reactions.dot(i, own);
+    if (i < subsystem.counted)
+      intercepts[i] = constants[i] + _factors[i];
+  }
+}
+
+const SparseRows &
+Basis::totalsApartFrom(int redox)
+{
+  auto & apart = _apart[redox];
+  if (apart)
+    return *apart;
+  apart = std::make_unique<SparseRows>();
+  for (int row = 0; row < rows(); ++row)
+  {
+    Terms terms(totals[row].begin(), totals[row].end());
+    if (hydrogen[row] != 0)
+      for (const Term & term : totals[redox])
+        addTerm(terms, term.index, -redoxShare(row, redox) * term.coefficient);
+    for (const Term & term : terms)
+      apart->add(term.index, term.coefficient);
+    apart->endRow();
+  }
+  return *apart;
+}
+
+Subsystem &
+Bases::subsystem(const Presence & presence)
+{
+  if (_last && _last->presence == presence)
+    return *_last;
+  for (const auto & known : _subsystems)
+    if (known->presence == presence)
+      return *(_last = known.get());
+  _last = _subsystems.emplace_back(std::make_unique<Subsystem>(_system, presence)).get();
+  _numbers += 16 * _last->species.size();
+  return *_last;
+}
+
+Basis *
+Bases::find(Subsystem & subsystem, const std::vector<int> & chosen)
+{
+  auto & basis = _bases[digestOf(subsystem, chosen)];
+  if (!basis)
+  {
+    basis = std::make_unique<Basis>(_system, subsystem, chosen);
+    _numbers += 3 * basis->linear.size() + 100;
+  }
+  return basis->singular ? nullptr : basis.get();
+}
+
+Basis *
+Bases::select(Subsystem & subsystem, const std::vector<int> & candidates)
+{
+  const auto [known, is_new] = _selections.emplace(digestOf(subsystem, candidates), nullptr);
+  if (!is_new)
+    return known->second;
+  _numbers += 8;
+
+  std::vector<int> chosen;
+  Matrix echelon;
+  std::vector<std::size_t> pivots;
+  const auto offer = [&](int i)
+  {
+    if (subsystem.local[i] < 0 || echelon.size() == subsystem.rows.size())
+      return;
+    std::vector<double> rest = restricted(_system.species[i].reaction, subsystem);
+    for (std::size_t k = 0; k < echelon.size(); ++k)
+      if (const double factor = rest[pivots[k]] / echelon[k][pivots[k]]; factor != 0)
+        for (std::size_t q = 0; q < rest.size(); ++q)
+          rest[q] = cleaned(rest[q] - factor * echelon[k][q]);
+    const auto pivot = std::find_if(rest.rbegin(), rest.rend(), [](double v) { return v != 0; });
+    if (pivot == rest.rend())
+      return;
+    pivots.push_back(rest.rend() - pivot - 1);
+    echelon.push_back(std::move(rest));
+    if (i != _system.h2o)
+      chosen.push_back(i);
+  };
+  offer(_system.h2o);
+  std::for_each(candidates.begin(), candidates.end(), offer);
+  std::for_each(_system.masters.begin(), _system.masters.end(), offer);
+  for (const int i : subsystem.species)
+    if (_system.species[i].balanced)
+      offer(i);
+  std::sort(chosen.begin(), chosen.end());
+  return known->second = find(subsystem, chosen);
+}
+
+bool
+Bases::trim()
+{
+  constexpr std::size_t most_numbers = 4 << 20;
+  if (_numbers < most_numbers)
+    return false;
+  _selections.clear();
+  _bases.clear();
+  _subsystems.clear();
+  _last = nullptr;
+  _numbers = 0;
+  return true;
+}
+} // namespace poet
