@@ -47,6 +47,7 @@ private:
   /// A digest of the constants of each cell's zone, on which the cache's contents rest
   Field & _constants;
   Reactor _reactor;
+  std::vector<std::string> _saved_reported; ///< as the last state to be adapted names them
   CellStates _cells;
   Dependency _cell_inputs;
 };

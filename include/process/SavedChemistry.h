@@ -18,4 +18,7 @@ bool matchAmounts(SavedState & saved, const ProcessContext & context, bool start
  * @return whether the checkpoint has all that are no hints
  */
 bool matchReported(SavedState & saved, const ProcessContext & context, bool keep_hints);
+
+/// The names of the saved reported values, in their order. Call it before matchReported().
+std::vector<std::string> reportedNames(const SavedState & saved);
 } // namespace poet

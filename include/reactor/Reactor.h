@@ -113,7 +113,7 @@ public:
    * @param reported  the names of the reported values then, in their order
    */
   void restore(const std::vector<std::vector<char>> & parts,
-               const std::vector<std::string> & reported = {});
+               const std::vector<std::string> & reported);
 
 private:
   struct Implementation;

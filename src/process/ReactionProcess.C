@@ -136,6 +136,7 @@ ReactionProcess::completeReported()
 void
 ReactionProcess::adapt(SavedState & saved, bool starts_new_run)
 {
+  _saved_reported = reportedNames(saved);
   const bool is_same = matchAmounts(saved, _context, starts_new_run);
   const bool has_all = matchReported(saved, _context, is_same);
   // Checkpoints of format 1 may lack the flag; their values were all reported
@@ -175,7 +176,7 @@ ReactionProcess::save(SavedState & saved) const
 void
 ReactionProcess::restore(const SavedState & saved)
 {
-  _reactor.restore(saved.parts);
+  _reactor.restore(saved.parts, _saved_reported);
 }
 
 void

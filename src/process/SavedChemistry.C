@@ -9,6 +9,19 @@ namespace poet
 {
 namespace
 {
+constexpr const char * reported_prefix = "reported:";
+
+/// From "reported:PLACE:NAME"
+std::pair<std::size_t, std::string>
+placeAndName(const std::string & key)
+{
+  const std::string rest = key.substr(std::string_view(reported_prefix).size());
+  return {std::strtoul(rest.c_str(), nullptr, 10), rest.substr(rest.find(':') + 1)};
+}
+} // namespace
+
+namespace
+{
 bool
 startsWith(const std::string & text, const std::string & prefix)
 {
@@ -41,18 +54,31 @@ matchAmounts(SavedState & saved, const ProcessContext & context, bool starts_new
   return held.size() == columns.size();
 }
 
+std::vector<std::string>
+reportedNames(const SavedState & saved)
+{
+  std::vector<std::string> names;
+  for (const auto & entry : saved.cells)
+    if (startsWith(entry.first, reported_prefix))
+    {
+      const auto [place, name] = placeAndName(entry.first);
+      names.resize(std::max(names.size(), place + 1));
+      names[place] = name;
+    }
+  return names;
+}
+
 bool
 matchReported(SavedState & saved, const ProcessContext & context, bool keep_hints)
 {
-  // Each is stored as "reported:PLACE:NAME", and two may have one name
-  const std::string prefix = "reported:";
-  std::map<std::string, std::map<int, std::vector<double>>> by_name;
-  for (auto entry = saved.cells.lower_bound(prefix);
-       entry != saved.cells.end() && startsWith(entry->first, prefix);
+  // Two may have one name
+  std::map<std::string, std::map<std::size_t, std::vector<double>>> by_name;
+  for (auto entry = saved.cells.lower_bound(reported_prefix);
+       entry != saved.cells.end() && startsWith(entry->first, reported_prefix);
        entry = saved.cells.erase(entry))
   {
-    const auto rest = entry->first.substr(prefix.size());
-    by_name[rest.substr(rest.find(':') + 1)][std::atoi(rest.c_str())] = std::move(entry->second);
+    const auto [place, name] = placeAndName(entry->first);
+    by_name[name][place] = std::move(entry->second);
   }
 
   const auto & reported = context.layout().reported;

@@ -265,7 +265,7 @@ Reactor::restore(const std::vector<std::vector<char>> & parts,
     self.phreeqc.cache->restore(caches);
   if (self.equations)
     self.equations->restore(equations);
-  if (self.keepsStates() && anyOver(self.comm, !of_version_1.empty()) && !reported.empty())
+  if (self.keepsStates() && anyOver(self.comm, !of_version_1.empty()))
     self.adopt({recordsOfFirstImages(self.comm, of_version_1, self.origin.layout, reported), {}});
 }
 } // namespace poet

@@ -201,7 +201,7 @@ struct ChemicalSystem
   struct BDotModel
   {
     std::vector<double> celsius, a, b, b_dot, carbon_dioxide;
-    bool own_slopes = true; ///< whether A and B come from the table
+    double permittivity = 0; ///< of water, at any temperature
   };
 
   /// The conserved quantities in a mole of each variable that takes part in equilibrium
@@ -225,6 +225,7 @@ struct ChemicalSystem
   std::vector<Surface> surfaces;
   DonnanLayers donnan;
   std::vector<Mixture> mixtures;
+  int gas_pressure = -1; ///< the unknown for ln of that in a gas phase of fixed volume
   std::vector<Source> sources;
 
   std::vector<Reactant> reactants;

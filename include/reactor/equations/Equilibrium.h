@@ -70,6 +70,8 @@ private:
   bool improveBasis();
   /// Removes the phase that is furthest out of its bounds, if any
   bool dropPhase(bool early);
+  /// Removes an undersaturated mixture, if any. One that holds next to nothing has no equation.
+  bool dropMixture();
   /// Adds the phase or mixture that is furthest from equilibrium, if any
   bool admitPhase();
   bool enter(int phase);
@@ -86,6 +88,7 @@ private:
   std::vector<int> _departures; ///< of each phase, then each mixture, in this solve
   bool _evaluated = false;      ///< the amounts are those of the columns
   bool _stuck = false;
+  int _patience = 0; ///< how often a phase may be dropped before the iterations have converged
   double _drift = HUGE_VAL; ///< how far the unknowns have moved since the Jacobian was factored
 };
 } // namespace poet

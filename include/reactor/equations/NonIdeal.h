@@ -30,8 +30,10 @@ public:
 
   /// Whether a mixture can form: the second half of a solid that does not unmix cannot
   bool possible(int mixture) const { return _ranges[mixture][0] <= _ranges[mixture][1]; }
-  /// atm, of a gas phase of fixed volume; else 0
-  double gasPressure() const { return _gas_pressure; }
+  /// ln atm, of a gas phase of fixed volume
+  double lnGasPressure() const;
+  /// Its gradient by the unknowns, then what the gas's coefficients owe it, after differentiate()
+  std::vector<double> pressure_slopes;
 
   std::vector<double> excess; ///< what is taken from ln moles of each local species
   double owed = 0;            ///< the most by which one of them was wrong
@@ -45,6 +47,7 @@ private:
   bool brine(Speciation & speciation, bool with_slopes);
   bool mixture(Speciation & speciation, std::size_t which, bool with_slopes);
   void solid(std::size_t which, double first, double second);
+  void differentiatePressure(const Speciation & speciation);
   bool eliminate(const Basis & basis, int water_column);
 
   const ChemicalSystem & _system;

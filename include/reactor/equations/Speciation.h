@@ -68,6 +68,7 @@ private:
   void setPhaseColumns();
   void setLaws(Subsystem & subsystem) const;
   void excludeCoIons();
+  void differentiateByPressure();
 
   std::vector<double> _ln_k, _targets, _by_strength, _scratch;
   const double * _slopes = nullptr;

@@ -97,6 +97,15 @@ Balances::others(bool with_rows)
     std::transform(brine.water_slopes.begin(), brine.water_slopes.end(), row, std::negate<>());
     row[unknown] += 1;
   }
+  if (_system.gas_pressure >= 0)
+  {
+    const NonIdeal & gas = _speciation.non_ideal;
+    const int unknown = basis.auxiliary(_system.gas_pressure);
+    residuals[unknown] = _speciation.x[unknown] - gas.lnGasPressure();
+    double * row = _factors.row(unknown);
+    std::transform(gas.pressure_slopes.begin(), gas.pressure_slopes.end(), row, std::negate<>());
+    row[unknown] += 1;
+  }
   for (std::size_t i = 0; i < _system.surfaces.size(); ++i)
     surface(i, with_rows);
 }

@@ -129,7 +129,7 @@ Balances::surface(std::size_t which, bool with_rows)
       if (other < planes)
         _row[first + other] -= capacity;
     };
-    if (plane > 0)
+    if (plane == 1 || (plane == 2 && surface.layer_potential < 0))
       capacitor(surface.capacitance[plane - 1], plane - 1);
     if (plane + 1 < planes || surface.model == Model::ConstantCapacitance)
       capacitor(surface.capacitance[plane], plane + 1);

@@ -117,6 +117,8 @@ Equilibrium::startNonIdeal()
           speciation.moles[i] =
               std::max(inventory.state[system.species[member].holdings[0].index], ghost);
     speciation.non_ideal.settle(speciation);
+    if (system.gas_pressure >= 0 && guess.species.empty())
+      speciation.auxiliary(system.gas_pressure) = speciation.non_ideal.lnGasPressure();
     speciation.renewPressure();
     if (!system.interaction || regime_changes > 0)
       break;
@@ -176,14 +178,29 @@ Equilibrium::relaxRow(int row)
     return sum;
   };
   constexpr double close_enough = 0.2, longest = 100, least_slope = 0.2;
-  const double first = balances.sumOne(row);
+  // The amounts are cut off at a huge value, but their logarithms are not
+  const auto sum = [&]
+  {
+    const double residual = balances.sumOne(row);
+    if (constexpr double huge = 1e200; std::max(balances.gains[row], balances.losses[row]) < huge)
+      return residual;
+    const auto highest = [&](SparseRows::Row terms)
+    {
+      double most = 0;
+      for (const Term & term : terms)
+        most = std::max(most, speciation.ln_moles[term.index]);
+      return most;
+    };
+    return highest(basis.gains[row]) - highest(basis.losses[row]);
+  };
+  const double first = sum();
   double residual = first;
   for (int tries = 0; tries < 6 && std::abs(residual) > close_enough; ++tries)
   {
     const double slope = slopeOf(basis.gains[row]) / balances.gains[row] -
                          slopeOf(basis.losses[row]) / balances.losses[row];
     speciation.shift(row, std::clamp(-residual / std::max(slope, least_slope), -longest, longest));
-    residual = balances.sumOne(row);
+    residual = sum();
   }
   return std::abs(first);
 }
@@ -280,6 +297,8 @@ Equilibrium::newton(double residual)
     limit(non_ideal.owed, longest);
     limit(auxiliary[System::water_activity], 0.2);
     limit(auxiliary[System::water_mass], 0.4);
+    if (system.gas_pressure >= 0 && speciation.water.pressure > 50)
+      limit(auxiliary[system.gas_pressure], 0.5);
     limit(auxiliary[System::ionic_strength],
           speciation.auxiliary(System::ionic_strength) > -1 ? 0.5 : longest);
     for (int j = 0; j < basis.width; ++j)
@@ -328,6 +347,7 @@ Equilibrium::solve()
   for (int iteration = 0; iteration < most && !_stuck; ++iteration)
   {
     ++iterations;
+    _patience = 1 + iteration / 25;
     if (!_evaluated)
       speciation.evaluate();
     double residual = balances.sum();
@@ -347,9 +367,9 @@ Equilibrium::solve()
       continue;
 
     const Step step = newton(residual);
-    if (step == Step::Failed)
+    if (step == Step::Failed && !dropMixture())
       break;
-    if (step == Step::Taken)
+    if (step != Step::Last)
       continue;
     close();
     if (!dropPhase(false) && !admitPhase())

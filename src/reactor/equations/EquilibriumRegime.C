@@ -35,16 +35,19 @@ Equilibrium::improveBasis()
   const double * moles = speciation.moles.data();
   for (int row = 0; row < basis.free; ++row)
   {
-    double most = hysteresis * moles[basis.species[row]];
-    if (std::max(balances.gains[row], balances.losses[row]) < most)
+    const int own = basis.species[row];
+    if (std::max(balances.gains[row], balances.losses[row]) <
+        hysteresis * std::min(moles[own], 1e100))
       continue;
+    const double * ln_moles = speciation.ln_moles.data();
+    double most = ln_moles[own] + std::log(hysteresis);
     int best = -1;
     for (const auto & terms : {basis.gains[row], basis.losses[row]})
       for (const Term & term : terms)
-        if (const int i = term.index;
-            moles[i] > most && speciation.species(i).balanced && basis.reactions.entry(i, row) != 0)
+        if (const int i = term.index; ln_moles[i] > most && speciation.species(i).balanced &&
+                                      basis.reactions.entry(i, row) != 0)
         {
-          most = moles[i];
+          most = ln_moles[i];
           best = i;
         }
     if (best >= 0 && exchange(row, basis.subsystem.species[best]))
@@ -68,7 +71,7 @@ Equilibrium::dropPhase(bool early)
     if (early)
     {
       // Before the end this may be wrong, so it is not repeated without end
-      if (_departures[p] > 1 || system.phases[p].substitute)
+      if (_departures[p] > _patience || system.phases[p].substitute)
         continue;
       change = balances.totals[row] - basis.gains.dot(row, moles) + basis.losses.dot(row, moles);
     }
@@ -204,6 +207,19 @@ Equilibrium::leave(const System::Mixture & mixture)
   _evaluated = false;
   _drift = HUGE_VAL;
   ++regime_changes;
+}
+
+bool
+Equilibrium::dropMixture()
+{
+  for (const auto & mixture : system.mixtures)
+    if (mixture.volume < 0 && isPresent(mixture) &&
+        balances.residuals[speciation.basis->auxiliary(mixture.unknown)] < 0)
+    {
+      leave(mixture);
+      return true;
+    }
+  return false;
 }
 
 bool

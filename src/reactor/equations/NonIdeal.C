@@ -28,6 +28,9 @@ struct Guggenheim
   double a0, a1;
 };
 
+/// atm. Pressure has no effect below the one, and PHREEQC holds it at the other.
+constexpr double least_pressure = 1e-3, most_gas_pressure = 1500;
+
 bool
 isNonIdeal(const System::Mixture & mixture)
 {
@@ -77,6 +80,33 @@ NonIdeal::reset(const Subsystem & subsystem)
   ordinary = true;
   if (_any)
     excess.assign(subsystem.height, 0);
+}
+
+double
+NonIdeal::lnGasPressure() const
+{
+  return std::log(_gas_pressure > 0 ? std::clamp(_gas_pressure, least_pressure, most_gas_pressure)
+                                    : _system.pressure);
+}
+
+/// By Gibbs and Duhem, V dP is the sum of n RT d ln fugacity
+void
+NonIdeal::differentiatePressure(const Speciation & speciation)
+{
+  const Basis & basis = *speciation.basis;
+  pressure_slopes.assign(basis.width, 0);
+  if (!(_gas_pressure > least_pressure && _gas_pressure < most_gas_pressure))
+    return;
+  const System::Mixture & gas = _system.mixtures.back();
+  for (std::size_t k = 0; k < _members.size(); ++k)
+  {
+    const std::size_t i = _members[k];
+    const double part =
+        speciation.moles[i] / (std::exp(speciation.auxiliary(gas.unknown)) * _gas_pressure);
+    dense::addColumns(
+        &basis.slopes[i * basis.width], &part, 1, basis.width, pressure_slopes.data());
+    pressure_slopes[basis.unknowns] += gas.gas ? part * (excess[i] - _values[k]) : 0;
+  }
 }
 
 bool
@@ -278,6 +308,8 @@ NonIdeal::differentiate(Speciation & speciation)
   for (std::size_t m = 0; m < _gases.size(); ++m)
     if (mixture(speciation, m, true) && !eliminate(basis, -1))
       return nullptr;
+  if (_system.gas_pressure >= 0) // the gas is the last mixture
+    differentiatePressure(speciation);
   return _slopes.data();
 }
 

@@ -136,8 +136,7 @@ Speciation::volumeTerm(int local) const
 double
 Speciation::givenPressure() const
 {
-  constexpr double most = 1500;
-  return non_ideal.gasPressure() > 0 ? std::min(non_ideal.gasPressure(), most) : system.pressure;
+  return system.gas_pressure < 0 ? system.pressure : std::exp(auxiliary(system.gas_pressure));
 }
 
 void
@@ -150,8 +149,9 @@ Speciation::renewPressure()
       system.b_dot ? 0 : std::max(water.pressure - 1, 0.) * 0.101325 / (gas_constant * kelvin);
   a = water.a;
   b = water.b;
-  if (const auto & table = system.b_dot; table && table->own_slopes)
+  if (const auto & table = system.b_dot; table)
   {
+    water.permittivity = table->permittivity;
     a = ln10 * interpolate(table->celsius, table->a, celsius);
     b = interpolate(table->celsius, table->b, celsius);
   }
@@ -174,8 +174,7 @@ Speciation::excludeCoIons()
   constexpr double exclusion = 60;
   for (const auto & surface : system.surfaces)
   {
-    const bool three = surface.model == System::Surface::Model::ThreePlanes;
-    const double psi = auxiliary(surface.potential + (three ? 2 : 0));
+    const double psi = auxiliary(surface.potential);
     for (const int i : surface.layer)
       if (const int local = basis->subsystem.local[i];
           local >= 0 && system.species[i].charge * psi > 0)
@@ -230,6 +229,22 @@ Speciation::shift(int column, double change)
   dense::exponentials(ln_moles.data(), height, moles.data());
 }
 
+void
+Speciation::differentiateByPressure()
+{
+  const std::size_t height = basis->subsystem.height, width = basis->width;
+  const double part = _squeeze > 0 ? water.pressure / (water.pressure - 1) : 0;
+  double * slope = &basis->slopes[basis->auxiliary(system.gas_pressure)];
+  for (int i = 0; i < basis->subsystem.counted; ++i)
+    slope[i * width] = species(i).kind == Species::Kind::Water ? 0 : -part * compression(i);
+  for (int row = basis->free; row < basis->waterRow(); ++row)
+  {
+    const double change = part * compression(basis->species[row]);
+    for (int i = 0; i < basis->subsystem.counted; ++i)
+      slope[i * width] += change * basis->linear[basis->columnOf(row) * height + i];
+  }
+}
+
 bool
 Speciation::differentiate()
 {
@@ -238,6 +253,8 @@ Speciation::differentiate()
   double * slope = &basis->slopes[column];
   for (int i = 0; i < basis->subsystem.counted; ++i, slope += width)
     *slope = linear[i] - _by_strength[i];
+  if (system.gas_pressure >= 0)
+    differentiateByPressure();
   _slopes = non_ideal.any() ? non_ideal.differentiate(*this) : basis->slopes.data();
   return _slopes;
 }

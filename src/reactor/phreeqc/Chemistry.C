@@ -240,6 +240,13 @@ Chemistry::Implementation::cellOf(const Conditions & conditions,
   cell.solution.Set_tc(conditions.temperature);
   if (!cell.gas) // the guess's own may have risen with its vapour pressure
     cell.solution.Set_patm(zones.at(conditions.zone).defined.solution.Get_patm());
+  else if (cell.gas->Get_type() == cxxGasPhase::GP_VOLUME)
+  {
+    // It is only a guess, but below the vapour's it would set the density of water
+    PureWater water;
+    water.setTemperature(conditions.temperature);
+    cell.solution.Set_patm(std::max(cell.solution.Get_patm(), water.vapourPressure()));
+  }
   solution_binding->write(state, cell.solution);
   zones.at(conditions.zone).reactants.write(state, cell);
   return cell;
@@ -390,7 +397,14 @@ Chemistry::probe(const Conditions & conditions, const double * state, double rat
       probe.saved = self.solver->rates(rate_time);
   };
   const auto warnings = self.worker.takeWarnings();
-  const bool solved = self.solve(conditions, state, zone.equilibrated, {}, runRates).has_value();
+  auto solved = self.solve(conditions, state, zone.equilibrated, {}, runRates);
+  // PHREEQC lets a gas's pressure, Donnan layers and the slope of SIT lag behind its last iteration
+  const auto & layers = zone.reactants.layers;
+  const bool lags = zone.reactants.gas_volume || (!layers.empty() && layers[0].water) ||
+                    self.worker.phreeqc().sit_model;
+  for (int again = 0; again < 2 && lags && solved && conditions.dt == 0; ++again)
+    solved = self.solve(
+        conditions, state, {*solved, self.solver->start(conditions.zone), {}}, {}, runRates);
   self.worker.forgetAllBut(warnings);
   if (!solved)
     return {};

@@ -195,7 +195,7 @@ Reader::readWater()
   {
     if (p.use_phreeqc_dha_dhb)
       throw Obstacle("its B-dot model takes PHREEQC's Debye-Hueckel parameters");
-    _system.b_dot = {p.llnl_temp, p.llnl_adh, p.llnl_bdh, p.llnl_bdot, p.llnl_co2_coefs};
+    _system.b_dot = {p.llnl_temp, p.llnl_adh, p.llnl_bdh, p.llnl_bdot, p.llnl_co2_coefs, p.eps_r};
   }
 }
 
@@ -266,6 +266,8 @@ Reader::readSurfaces()
         "a surface has -diffuse_layer, whose composition PHREEQC integrates; -donnan is covered");
   if (layered && given.Get_correct_D())
     throw Obstacle("a Donnan layer has -correct_D");
+  if (layered && given.Get_type() == cxxSurface::CD_MUSIC && given.Get_only_counter_ions())
+    throw Obstacle("a CD-MUSIC surface has -only_counter_ions");
   if (layered)
     _system.donnan = {given.Get_thickness(),
                       given.Get_debye_lengths(),
@@ -373,6 +375,9 @@ Reader::readLayer(System::Surface & surface, const ReactantBinding::Layer & laye
   for (const Terms & plane : surface.charges)
     for (const auto & [species, charge] : plane)
       addTerm(neutrality.species, species, charge);
+  const bool planes = surface.model == System::Surface::Model::ThreePlanes;
+  if (planes)
+    surface.charges[2].clear();
   for (int i = 0; i < asInt(_solutes.size()); ++i)
   {
     Species share = _system.species[i];
@@ -390,6 +395,15 @@ Reader::readLayer(System::Surface & surface, const ReactantBinding::Layer & laye
     addTerm(share.holdings, asInt(layer.charge), share.charge);
     surface.layer.push_back(add(share));
     addTerm(neutrality.species, surface.layer.back(), share.charge);
+    if (!planes || share.charge == 0)
+      continue;
+    // Beside three planes PHREEQC has the layer, at the opposite potential, equal the diffuse
+    // charge
+    share.kind = Kind::Scale;
+    share.content.clear();
+    share.holdings.clear();
+    share.scaling.back().coefficient = share.charge;
+    addTerm(surface.charges[2], add(share), share.charge);
   }
   _system.relations.push_back(neutrality);
 
@@ -475,6 +489,8 @@ Reader::readGas()
   if (_binding.gas_volume)
   {
     mixture.volume = asInt(*_binding.gas_volume);
+    _system.gas_pressure = _system.solved++;
+    mixture.unknown = _system.solved;
     _system.auxiliaries = 1;
   }
   else

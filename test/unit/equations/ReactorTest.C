@@ -1,0 +1,158 @@
+#include "chemistry/Systems.h"
+
+#include "parallel/Collective.h"
+#include "reactor/Reactor.h"
+
+#include <gtest/gtest.h>
+
+#include <cmath>
+
+namespace poet::test
+{
+namespace
+{
+constexpr int all_cells = 240, steps = 25;
+
+/// Stirred tanks that are flushed at rates of their own, so each meets states that others have had
+class Tanks
+{
+public:
+  Tanks(MPI_Comm comm, const std::string & zone, const CacheSettings & cache)
+    : _settings(settingsOf(zone, cache)),
+      _chemistry(_settings),
+      reactor(comm, _settings, _chemistry)
+  {
+    cells.width = layout().width();
+    cells.reported_width = layout().reported.size();
+    for (int cell = rankOf(comm); cell < all_cells; cell += sizeOf(comm))
+    {
+      numbers.push_back(cell);
+      cells.state.insert(
+          cells.state.end(), _chemistry.initialState(0).begin(), _chemistry.initialState(0).end());
+    }
+    cells.reported.resize(numbers.size() * cells.reported_width);
+    cells.zone.resize(numbers.size());
+    cells.temperature.assign(numbers.size(), _chemistry.temperature(0));
+    cells.reacts.assign(numbers.size(), 1);
+    EXPECT_TRUE(reactor.equilibrate(cells).solved);
+  }
+
+  void run(int first, int last)
+  {
+    for (int step = first; step < last; ++step)
+    {
+      for (std::size_t i = 0; i < numbers.size(); ++i)
+        for (std::size_t c = 0; c < layout().components && step >= numbers[i] % 12; ++c)
+          cells.stateOf(i)[c] +=
+              (0.2 + 2e-5 * numbers[i]) * (_chemistry.solution(2)[c] - cells.stateOf(i)[c]);
+      const std::vector<double> before = cells.state;
+      ASSERT_TRUE(reactor.react(cells, 86400. * step, 86400, {}).solved);
+      for (std::size_t at = 0; at < before.size(); at += cells.width)
+        expectConserved(&before[at], &cells.state[at]);
+    }
+  }
+
+  const StateLayout & layout() const { return _chemistry.layout(); }
+
+private:
+  static ReactorSettings settingsOf(const std::string & zone, const CacheSettings & cache)
+  {
+    ReactorSettings settings = allSystems();
+    settings.zones = {*std::find_if(settings.zones.begin(),
+                                    settings.zones.end(),
+                                    [&](auto & one) { return one.name == zone; })};
+    settings.cache = cache;
+    return settings;
+  }
+
+  void expectConserved(const double * before, const double * after) const
+  {
+    for (std::size_t c = StateLayout::hydrogen; c < layout().components; ++c)
+    {
+      double gained = 0, held = 0;
+      for (std::size_t v = 0; v < cells.width; ++v)
+      {
+        const auto & variable = layout().variables[v];
+        gained += variable.content[c] * (after[v] - before[v]);
+        held += std::abs(variable.content[c] * before[v]);
+        ASSERT_TRUE(after[v] >= 0 || variable.is_signed) << variable.name;
+      }
+      ASSERT_LE(std::abs(gained), 3e-13 * held + 1e-18) << layout().variables[c].name;
+    }
+  }
+
+  const ReactorSettings _settings;
+  Chemistry _chemistry;
+
+public:
+  Reactor reactor;
+  CellStates cells;
+  std::vector<int> numbers;
+};
+
+CacheSettings
+table(double megabytes = 8)
+{
+  CacheSettings cache;
+  cache.memory_per_rank = megabytes;
+  return cache;
+}
+
+class Table : public testing::TestWithParam<const char *>
+{
+};
+} // namespace
+
+INSTANTIATE_TEST_SUITE_P(
+    Zones,
+    Table,
+    testing::Values("kinetics", "redox", "exchange", "surface_on_phase", "ideal_solid"));
+
+TEST_P(Table, ServesManyCellsWithinTheToleranceAlsoOfTraces)
+{
+  CacheSettings exact;
+  exact.mode = CacheSettings::Mode::Equations;
+  exact.tolerance = 1e-5;
+  Tanks served(MPI_COMM_SELF, GetParam(), table()), solved(MPI_COMM_SELF, GetParam(), exact);
+  served.run(0, steps);
+  solved.run(0, steps);
+  EXPECT_GT(served.reactor.counts().predictions, all_cells * steps / 3);
+  EXPECT_EQ(solved.reactor.counts().predictions, 0);
+  for (std::size_t i = 0; i < solved.cells.state.size(); ++i)
+    if (const auto & variable = solved.layout().variables[i % solved.cells.width];
+        !variable.is_signed)
+    {
+      ASSERT_NEAR(
+          served.cells.state[i], solved.cells.state[i], 1e-3 * solved.cells.state[i] + 1e-14)
+          << variable.name;
+    }
+}
+
+TEST_P(Table, GivesTheSameBitsOnAnyRanks)
+{
+  Tanks alone(MPI_COMM_SELF, GetParam(), table()), shared(MPI_COMM_WORLD, GetParam(), table());
+  alone.run(0, steps);
+  shared.run(0, steps);
+  for (std::size_t i = 0; i < shared.numbers.size(); ++i)
+    ASSERT_TRUE(std::equal(shared.cells.stateOf(i),
+                           shared.cells.stateOf(i + 1),
+                           alone.cells.stateOf(shared.numbers[i])));
+}
+
+TEST(FullTable, ContinuesBitForBitFromItsImageAlsoWhenFull)
+{
+  for (const double megabytes : {8., 0.05})
+  {
+    Tanks unbroken(MPI_COMM_WORLD, "kinetics", table(megabytes)),
+        recovered(MPI_COMM_WORLD, "kinetics", table(megabytes));
+    unbroken.run(0, 10);
+    recovered.cells = unbroken.cells;
+    recovered.reactor.restore({unbroken.reactor.store()}, {});
+    unbroken.run(10, steps);
+    recovered.run(10, steps);
+    EXPECT_EQ(unbroken.cells.state, recovered.cells.state);
+    EXPECT_EQ(unbroken.reactor.counts().predictions, recovered.reactor.counts().predictions);
+    EXPECT_EQ(unbroken.reactor.counts().evictions, recovered.reactor.counts().evictions);
+  }
+}
+} // namespace poet::test
