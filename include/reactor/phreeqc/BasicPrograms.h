@@ -16,15 +16,18 @@ struct BasicProgram
 /// What a sequence of programs depends on beside the cell's own state
 struct BasicNeeds
 {
-  bool clock = false;      ///< TOTAL_TIME
-  bool step = false;       ///< the length of the step
-  bool stored = false;     ///< values that were PUT
-  bool properties = false; ///< densities, molar volumes or viscosities
-  std::string refusal;     ///< why their result is no function of the cell; empty if it is one
+  bool clock = false;         ///< TOTAL_TIME
+  bool step = false;          ///< the length of the step
+  bool stored = false;        ///< values that were PUT
+  bool initial_moles = false; ///< M0
+  bool properties = false;    ///< densities, molar volumes or viscosities
+  std::string refusal;        ///< why their result is no function of the cell; empty if it is one
 };
 
 /// Examines programs that run one after the other
-BasicNeeds examine(const std::vector<BasicProgram> & programs);
+/// @param others  that run between steps, and may store what the programs read
+BasicNeeds examine(const std::vector<BasicProgram> & programs,
+                   const std::vector<BasicProgram> & others = {});
 
 /**
  * A program, after those that it calls with CALC_VALUE.
@@ -32,6 +35,10 @@ BasicNeeds examine(const std::vector<BasicProgram> & programs);
  */
 std::vector<BasicProgram> withCalled(const BasicProgram & program,
                                      const std::map<std::string, std::string> & callable);
+
+/// The program with `m0` in place of M0, and `suffix` after the name of each program that it calls
+std::string
+withInitialMoles(const std::string & program, const std::string & m0, const std::string & suffix);
 
 /// The program without remarks, spacing and case
 std::string canonical(const std::string & program);

@@ -16,7 +16,7 @@
 
 namespace poet
 {
-/// One litre of pore water and its reactants, as PHREEQC's objects
+/// Pore water, by default one litre, and its reactants, as PHREEQC's objects
 struct Cell
 {
   /// The number under which PHREEQC keeps what it is reacting
@@ -33,11 +33,15 @@ struct Cell
   std::optional<cxxKinetics> kinetics;
 };
 
-/// One litre of a numbered solution. Throws Error for `parameter` if it is not defined.
-cxxSolution litreOf(Phreeqc & phreeqc, int number, const std::string & parameter);
+/// A numbered solution, as it is or scaled to one litre. Throws Error for `parameter` if it is not
+/// defined.
+cxxSolution solutionOf(Phreeqc & phreeqc, int number, bool litre, const std::string & parameter);
 
 /// A zone's cell as the PHREEQC file defines it. Throws Error if a number is not defined.
-Cell defineCell(Phreeqc & phreeqc, const ReactorSettings::Zone & zone);
+Cell defineCell(Phreeqc & phreeqc, const ReactorSettings::Zone & zone, bool litre);
+
+/// Gives each empty diffuse layer the pure water that PHREEQC has added in the first reaction
+void fillDiffuseLayers(Cell & cell, Cell & reacted, double kg_per_mole);
 
 /// Forgets all numbered reactants, which could otherwise leak into a cell
 void clearReactants(Phreeqc & phreeqc);

@@ -22,6 +22,9 @@ struct ChemicalSystem;
 class Chemistry : public CellSolver
 {
 public:
+  /// Ends the name of a kinetic reactant that only holds another's M0
+  static constexpr const char * initial_moles_suffix = "_m0";
+
   /// Reads the database and the PHREEQC file, and checks every number that the settings name
   explicit Chemistry(const ReactorSettings & settings);
   ~Chemistry() override;
@@ -32,6 +35,17 @@ public:
   const DatabaseFile & database() const;
   /// The database, the PHREEQC file and all that they include
   const std::vector<std::string> & files() const;
+
+  /// Litres of pores that PHREEQC's cell stands for. All states here are the moles in that cell.
+  double cellVolume() const;
+  struct Size
+  {
+    double litres = 0, water = 0; ///< of the solution, and kg of its water
+  };
+  /// Solves the solution with these components. A state's H2O is only a guess of its water.
+  Size solutionSize(int zone, double temperature, const double * components);
+  /// g/mol of an element
+  double molarMass(std::size_t component) const;
 
   /// A zone's cell before its first reaction
   const std::vector<double> & initialState(int zone) const;

@@ -24,6 +24,8 @@ public:
   void report(double * reported);
 
   const BasicNeeds & needs() const { return _needs; }
+  /// The USER_PUNCH blocks, and what they call
+  const std::vector<BasicProgram> & programs() const { return _programs; }
 
 private:
   using Key = std::pair<int, std::string>; ///< block and heading
@@ -32,7 +34,9 @@ private:
 
   Worker & _worker;
   BasicNeeds _needs;
+  std::vector<BasicProgram> _programs;
   std::vector<Key> _found;
+  std::map<Key, bool> _is_text; ///< in all zones
   std::map<Key, std::size_t> _places;
 };
 } // namespace poet

@@ -7,6 +7,7 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 
 namespace poet
@@ -34,8 +35,9 @@ public:
   }
   void warn(const std::string & message, long count = 1) { _warnings[message] += count; }
 
-  /// Evaluates SELECTED_OUTPUT and USER_PUNCH for the last solve; text columns are passed over
-  using Receiver = std::function<void(int block, const char * heading, double value)>;
+  /// Evaluates SELECTED_OUTPUT and USER_PUNCH for the last solve; a text has no value
+  using Receiver =
+      std::function<void(int block, const char * heading, std::optional<double> value)>;
   void punch(const Receiver & receiver);
 
   void error_msg(const char * message, bool stop) override;
@@ -46,13 +48,16 @@ public:
   void screen_msg(const char *) override {}
   void fpunchf(const char * heading, const char * format, double value) override;
   void fpunchf(const char * heading, const char * format, int value) override;
-  void fpunchf(const char *, const char *, char *) override {}
+  void fpunchf(const char * heading, const char * format, char * text) override;
   void fpunchf_end_row(const char *) override {}
   LINE_TYPE get_logical_line() override;
 
 private:
   void read(const PhreeqcText & text, bool database, const std::string & parameter);
+  /// Forgets all but the database
+  void start(double tolerance, const std::string & parameter);
 
+  PhreeqcText _database; ///< until the first input has run
   const PhreeqcText * _reading = nullptr;
   std::size_t _lines_read = 0;
   const Receiver * _receiver = nullptr;

@@ -1,9 +1,11 @@
 #include "reactor/phreeqc/BasicPrograms.h"
 
 #include "model/Text.h"
+#include "reactor/phreeqc/StoredValues.h"
 
 #include <algorithm>
 #include <cctype>
+#include <regex>
 #include <set>
 
 namespace poet
@@ -43,24 +45,16 @@ tokenize(const std::string & text)
   return tokens;
 }
 
-/// The subscripts of the GET or PUT at `call`, and the place of its closing bracket
-std::pair<std::string, std::size_t>
-subscripts(const Tokens & tokens, std::size_t call, bool skip_value)
+bool
+uses(const std::vector<BasicProgram> & programs, const std::string & word)
 {
-  std::string text;
-  int depth = 0;
-  std::size_t i = call + 1;
-  for (; i < tokens.size(); ++i)
-  {
-    depth += (tokens[i] == "(") - (tokens[i] == ")");
-    if (depth <= 0)
-      break;
-    if (!skip_value && i > call + 1)
-      text += tokens[i];
-    if (depth == 1 && tokens[i] == ",")
-      skip_value = false;
-  }
-  return {text, i};
+  return std::any_of(programs.begin(),
+                     programs.end(),
+                     [&](const BasicProgram & program)
+                     {
+                       const Tokens tokens = tokenize(program.text);
+                       return std::find(tokens.begin(), tokens.end(), word) != tokens.end();
+                     });
 }
 
 std::string
@@ -92,7 +86,7 @@ addCalled(const BasicProgram & program,
 } // namespace
 
 BasicNeeds
-examine(const std::vector<BasicProgram> & programs)
+examine(const std::vector<BasicProgram> & programs, const std::vector<BasicProgram> & others)
 {
   static const std::set<std::string> of_the_grid{"callback",
                                                  "cell_no",
@@ -125,15 +119,9 @@ examine(const std::vector<BasicProgram> & programs)
                                                 "viscos_0",
                                                 "vm"};
   BasicNeeds needs;
-  std::set<std::string> written;
-  std::map<std::string, std::string> read_first; // subscripts, and who reads them
   for (const auto & program : programs)
-  {
-    const Tokens tokens = tokenize(program.text);
-    std::pair<std::string, std::size_t> put{"", tokens.size()}; // stores at its closing bracket
-    for (std::size_t i = 0; i < tokens.size(); ++i)
+    for (const auto & word : tokenize(program.text))
     {
-      const auto & word = tokens[i];
       needs.clock |= word == "total_time";
       needs.step |= word == "total_time" || word == "sim_time" || word == "kin_time";
       needs.properties |= properties.count(word) > 0;
@@ -141,24 +129,19 @@ examine(const std::vector<BasicProgram> & programs)
         needs.refusal = program.name + " uses " + upperCase(word) +
                         ", but a cell's reactions may depend only on its own contents, its "
                         "temperature and the time. Give what differs between zones in -parms.";
-      if (word == "put" || word == "put$")
-        put = subscripts(tokens, i, true);
-      if (word == "get" || word == "get$")
-      {
-        needs.stored = true;
-        if (const auto key = subscripts(tokens, i, false).first; !written.count(key))
-          read_first.emplace(key, program.name);
-      }
-      if (i != put.second)
-        continue;
-      written.insert(put.first);
-      if (read_first.count(put.first) && needs.refusal.empty())
-        needs.refusal = read_first[put.first] + " reads GET(" + put.first + ") before " +
-                        program.name +
-                        " stores it with PUT, but stored values do not last from one step to the "
-                        "next. Keep such a memory as the moles of a kinetic reactant.";
+      needs.stored |= word == "get" || word == "get$" || word == "exists";
+      needs.initial_moles |= word == "m0";
     }
-  }
+  if (!needs.stored || !needs.refusal.empty())
+    return needs;
+  const auto anyUses = [&](const char * word)
+  { return uses(programs, word) || uses(others, word); };
+  std::string memory = anyUses("put") ? findMemory(programs, others) : "";
+  if (uses(programs, "get$") && anyUses("put$"))
+    memory = programs.back().name + " may read with GET$ what PUT$ has stored";
+  if (!memory.empty())
+    needs.refusal = memory + ", but stored values do not last from one step to the next. Keep such "
+                             "a memory as the moles of a kinetic reactant.";
   return needs;
 }
 
@@ -169,6 +152,23 @@ withCalled(const BasicProgram & program, const std::map<std::string, std::string
   std::vector<BasicProgram> programs;
   addCalled(program, callable, seen, programs);
   return programs;
+}
+
+std::string
+withInitialMoles(const std::string & program, const std::string & m0, const std::string & suffix)
+{
+  static const std::regex piece(R"re((CALC_VALUE\s*\(\s*"[^";]*)"|"[^";]*"|[\w$]+)re",
+                                std::regex::icase);
+  std::string text, rest = program;
+  for (std::smatch match; std::regex_search(rest, match, piece); rest = match.suffix())
+  {
+    text += match.prefix();
+    if (match[1].matched)
+      text += match.str(1) + suffix + '"';
+    else
+      text += lowerCase(match.str()) == "m0" ? m0 : match.str();
+  }
+  return text + rest;
 }
 
 std::string

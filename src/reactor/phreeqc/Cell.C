@@ -59,19 +59,20 @@ scaled(std::map<int, Reactant> & defined, int number, double factor, PHRQ_io * i
 } // namespace
 
 cxxSolution
-litreOf(Phreeqc & phreeqc, int number, const std::string & parameter)
+solutionOf(Phreeqc & phreeqc, int number, bool litre, const std::string & parameter)
 {
   auto & defined = phreeqc.Rxn_solution_map;
   requireDefined(defined, number, "SOLUTION", parameter);
-  return scaled(defined, number, 1 / defined.at(number).Get_soln_vol(), phreeqc.Get_phrq_io());
+  const double factor = litre ? 1 / defined.at(number).Get_soln_vol() : 1;
+  return scaled(defined, number, factor, phreeqc.Get_phrq_io());
 }
 
 Cell
-defineCell(Phreeqc & phreeqc, const ReactorSettings::Zone & zone)
+defineCell(Phreeqc & phreeqc, const ReactorSettings::Zone & zone, bool litre)
 {
   Cell cell;
   const auto & numbers = zone.reactants;
-  cell.solution = litreOf(phreeqc, numbers.solution, zone.path + "/solution");
+  cell.solution = solutionOf(phreeqc, numbers.solution, litre, zone.path + "/solution");
   const auto define = [&](auto & reactant, auto & defined, auto number, const std::string & keyword)
   {
     if (!number)
@@ -107,6 +108,21 @@ defineCell(Phreeqc & phreeqc, const ReactorSettings::Zone & zone)
   if (cell.surface)
     requireCarrier(cell.surface->Get_surface_comps(), "surface");
   return cell;
+}
+
+void
+fillDiffuseLayers(Cell & cell, Cell & reacted, double kg_per_mole)
+{
+  if (!cell.surface || !reacted.surface || cell.surface->Get_dl_type() == cxxSurface::NO_DL)
+    return;
+  for (auto & layer : cell.surface->Get_surface_charges())
+    if (auto & totals = layer.Get_diffuse_layer_totals(); totals.empty())
+    {
+      const double water = reacted.surface->Find_charge(layer.Get_name())->Get_mass_water();
+      layer.Set_mass_water(water);
+      totals["H"] = 2 * water / kg_per_mole;
+      totals["O"] = water / kg_per_mole;
+    }
 }
 
 void

@@ -6,6 +6,7 @@
 #include "reactor/phreeqc/Columns.h"
 #include "reactor/phreeqc/Fingerprint.h"
 #include "reactor/phreeqc/Guesses.h"
+#include "reactor/phreeqc/InitialMoles.h"
 #include "reactor/phreeqc/Solver.h"
 #include "reactor/phreeqc/SystemReader.h"
 
@@ -42,6 +43,8 @@ struct Chemistry::Implementation
   explicit Implementation(const ReactorSettings & settings);
 
   void readSolutions(const ReactorSettings & settings);
+  void readCallable();
+  void scaleInitialMoles(std::vector<Cell> & cells, const std::string & parameter);
   std::vector<BasicProgram> ratesOf(const Cell & cell, const ReactorSettings::Zone & zone);
   void addZone(Cell cell, const ReactorSettings::Zone & settings, LayoutBuilder & builder);
 
@@ -71,6 +74,7 @@ struct Chemistry::Implementation
   std::map<int, std::vector<double>> solutions;
   std::vector<double> next, reported; ///< of the last solve
   std::string failure;
+  double cell_volume = 1;
 };
 
 Chemistry::Implementation::Implementation(const ReactorSettings & settings)
@@ -86,25 +90,30 @@ Chemistry::Implementation::Implementation(const ReactorSettings & settings)
   worker.runInput(input, path + "/input");
 
   Phreeqc & phreeqc = worker.phreeqc();
-  for (const auto * program : phreeqc.calculate_value)
-    callable[program->name] = program->commands;
+  readCallable();
   columns = std::make_unique<Columns>(worker, callable, path + "/input");
   std::vector<Cell> cells;
   std::vector<BasicProgram> rates;
   for (const auto & zone : settings.zones)
   {
-    cells.push_back(defineCell(phreeqc, zone));
+    cells.push_back(defineCell(phreeqc, zone, !settings.chemistry.cell_solution));
     for (auto & rate : ratesOf(cells.back(), zone))
       rates.push_back(std::move(rate));
   }
   fingerprint = fingerprintOf(database, input, rates);
+  if (settings.chemistry.rescaled)
+    scaleInitialMoles(cells, path + "/input");
 
   LayoutBuilder builder(phreeqc, layout);
   solution_binding = std::make_unique<SolutionBinding>(phreeqc, layout);
   readSolutions(settings);
   clearReactants(phreeqc);
-  solver = std::make_unique<Solver>(
-      worker, layout, examine(rates).properties || columns->needs().properties);
+  using Units = ChemistrySettings::Units;
+  const Units units = settings.chemistry.output_units;
+  solver = std::make_unique<Solver>(worker,
+                                    layout,
+                                    examine(rates).properties || columns->needs().properties ||
+                                        units == Units::MolPerLitre || units == Units::MgPerLitre);
   for (std::size_t i = 0; i < cells.size(); ++i)
     addZone(cells[i], settings.zones[i], builder);
   columns->addTo(builder);
@@ -119,13 +128,49 @@ Chemistry::Implementation::Implementation(const ReactorSettings & settings)
 }
 
 void
+Chemistry::Implementation::readCallable()
+{
+  for (const auto * program : worker.phreeqc().calculate_value)
+    callable[program->name] = program->commands;
+}
+
+void
+Chemistry::Implementation::scaleInitialMoles(std::vector<Cell> & cells,
+                                             const std::string & parameter)
+{
+  PhreeqcText text;
+  for (Cell & cell : cells)
+    for (std::size_t k = cell.kinetics ? cell.kinetics->Get_kinetics_comps().size() : 0; k-- > 0;)
+    {
+      int place = 0;
+      const auto & name = cell.kinetics->Get_kinetics_comps()[k].Get_rate_name();
+      const auto & rate = *worker.phreeqc().rate_search(name.c_str(), &place);
+      const auto programs =
+          withCalled({std::string("RATES ") + rate.name, rate.commands}, callable);
+      if (examine(programs).initial_moles)
+        for (auto & line : holdInitialMoles(*cell.kinetics, k, programs))
+          text.push_back(std::move(line));
+    }
+  if (text.empty())
+    return;
+  worker.runInput(text, parameter);
+  input.insert(input.end(), text.begin(), text.end());
+  readCallable();
+}
+
+void
 Chemistry::Implementation::readSolutions(const ReactorSettings & settings)
 {
-  const auto read = [this](int number, const std::string & parameter)
+  Phreeqc & phreeqc = worker.phreeqc();
+  const auto & sized = settings.chemistry.cell_solution;
+  if (sized)
+    cell_volume = solutionOf(phreeqc, *sized, false, settings.chemistry.path + "/cell_solution")
+                      .Get_soln_vol();
+  const auto read = [&](int number, const std::string & parameter)
   {
-    const cxxSolution litre = litreOf(worker.phreeqc(), number, parameter);
+    const cxxSolution solution = solutionOf(phreeqc, number, !sized, parameter);
     solutions[number].resize(layout.components);
-    solution_binding->read(litre, solutions[number].data());
+    solution_binding->read(solution, solutions[number].data());
   };
   for (const auto & inflow : settings.inflows)
     read(inflow.solution, inflow.path);
@@ -160,7 +205,7 @@ Chemistry::Implementation::addZone(Cell cell,
                                    const ReactorSettings::Zone & settings,
                                    LayoutBuilder & builder)
 {
-  const BasicNeeds needs = examine(ratesOf(cell, settings));
+  const BasicNeeds needs = examine(ratesOf(cell, settings), columns->programs());
   if (!needs.refusal.empty())
     throw Error(settings.path + "/kinetics", needs.refusal);
 
@@ -170,6 +215,8 @@ Chemistry::Implementation::addZone(Cell cell,
   zone.reads_clock = needs.clock || columns->needs().clock;
   zone.reads_step = cell.kinetics || columns->needs().step;
   zone.signature = constantsOf(cell);
+  if (cell_volume != 1)
+    zone.signature += "litres " + numberText(cell_volume) + "\n";
   if (needs.stored)
     for (const auto & [subscripts, value] : solver->stored())
       zone.signature += "PUT " + subscripts + numberText(value) + "\n";
@@ -184,6 +231,8 @@ Chemistry::Implementation::addZone(Cell cell,
     Cell result = cell;
     if (solver->solve(result, nullptr, 0, 0, attempt, [this] { columns->discover(); }))
     {
+      fillDiffuseLayers(cell, result, worker.phreeqc().gfw_water);
+      zone.reactants.read(cell, zone.initial.data());
       result.kinetics = cell.kinetics;
       // When CVODE runs out of steps PHREEQC starts it again, and the clock with it
       if (constexpr int steps = 10000; needs.clock && result.kinetics->Get_cvode_steps() < steps)
@@ -192,7 +241,9 @@ Chemistry::Implementation::addZone(Cell cell,
       zones.push_back(std::move(zone));
       return;
     }
-    reason = worker.takeErrors();
+    // PHREEQC names a fault of the input only the first time
+    if (const auto errors = worker.takeErrors(); reason.empty() || worker.looped())
+      reason = errors;
     if (worker.looped())
       break;
   }
@@ -304,6 +355,41 @@ const StateLayout &
 Chemistry::layout() const
 {
   return _implementation->layout;
+}
+
+double
+Chemistry::cellVolume() const
+{
+  return _implementation->cell_volume;
+}
+
+Chemistry::Size
+Chemistry::solutionSize(int zone, double temperature, const double * components)
+{
+  auto & self = *_implementation;
+  Cell water;
+  water.solution = self.zones.at(zone).equilibrated.cell.solution;
+  water.solution.Set_tc(temperature);
+  self.solution_binding->write(components, water.solution);
+  Phreeqc & phreeqc = self.worker.phreeqc();
+  Size size;
+  const auto measure = [&] { size = {phreeqc.calc_solution_volume(), phreeqc.mass_water_aq_x}; };
+  for (const auto & attempt : Solver::attempts())
+  {
+    if (Cell cell = water; self.solver->solve(cell, nullptr, 0, 0, attempt, measure))
+      return size;
+    self.worker.takeErrors();
+  }
+  self.worker.warn(
+      "PHREEQC failed on a cell's water, whose totals are written for a litre of pores.");
+  return {1, 1};
+}
+
+double
+Chemistry::molarMass(std::size_t component) const
+{
+  Phreeqc & phreeqc = _implementation->worker.phreeqc();
+  return phreeqc.element_store(layout().variables.at(component).name.c_str())->gfw;
 }
 
 const std::vector<double> &

@@ -43,7 +43,9 @@ Columns::Columns(Worker & worker,
           {{"SELECTED_OUTPUT " + std::to_string(number), "END", ""}, {"-reset false", "END", ""}},
           parameter);
     const BasicProgram program{"USER_PUNCH " + std::to_string(number), block.Get_rate()->commands};
-    const BasicNeeds needs = examine(withCalled(program, callable));
+    const auto programs = withCalled(program, callable);
+    _programs.insert(_programs.end(), programs.begin(), programs.end());
+    const BasicNeeds needs = examine(programs);
     if (!needs.refusal.empty())
     {
       worker.warn("The columns of " + program.name +
@@ -60,8 +62,8 @@ Columns::Columns(Worker & worker,
     auto & block = entry.second;
     for (const auto & value : block.Get_calculate_values())
     {
-      const BasicNeeds needs =
-          examine(withCalled({"", "CALC_VALUE(\"" + value.first + "\")"}, callable));
+      const BasicNeeds needs = examine(
+          withCalled({"SELECTED_OUTPUT", "10 SAVE CALC_VALUE(\"" + value.first + "\")"}, callable));
       if (!needs.refusal.empty())
         throw Error(parameter, needs.refusal);
       need(needs);
@@ -92,11 +94,12 @@ void
 Columns::discover()
 {
   _worker.punch(
-      [this](int block, const char * heading, double)
+      [this](int block, const char * heading, std::optional<double> value)
       {
-        if (const Key key{block, heading};
-            std::find(_found.begin(), _found.end(), key) == _found.end())
+        const Key key{block, heading};
+        if (std::find(_found.begin(), _found.end(), key) == _found.end())
           _found.push_back(key);
+        _is_text.emplace(key, true).first->second &= !value;
       });
 }
 
@@ -104,7 +107,9 @@ void
 Columns::addTo(LayoutBuilder & builder)
 {
   for (const auto & key : _found)
-    if (!_places.count(key))
+    if (_is_text[key])
+      _worker.warn("The column " + key.second + " holds text, and is left out.");
+    else if (!_places.count(key))
     {
       const auto [name, units] = nameAndUnits(key.second);
       _places[key] = builder.addColumn(name, units);
@@ -117,8 +122,9 @@ Columns::report(double * reported)
   if (_places.empty())
     return;
   _worker.punch(
-      [&](int block, const char * heading, double value)
+      [&](int block, const char * heading, std::optional<double> number)
       {
+        const double value = number.value_or(NAN);
         if (const auto found = _places.find({block, heading}); found != _places.end())
         {
           // The logarithm of what is absent must not stop a run, so it gets PHREEQC's mark for that

@@ -3,6 +3,7 @@
 #include "model/Error.h"
 #include "model/PlainText.h"
 #include "model/Text.h"
+#include "reactor/phreeqc/BasicPrograms.h"
 #include "reactor/phreeqc/Databases.h"
 
 #include <Keywords.h>
@@ -267,9 +268,18 @@ removeDesktopBlocks(PhreeqcText & text, const std::string & database)
   const std::set<std::string> silent{"DATABASE", "USER_GRAPH", "USER_PRINT", "DUMP"};
   std::vector<std::string> notes;
   std::set<std::string> seen;
+  const auto calls = [](const PhreeqcLine & line, const std::string & function)
+  { return (" " + canonical(line.text)).find(" " + function + " (") != std::string::npos; };
+  const bool rates_get =
+      std::any_of(text.begin(),
+                  text.end(),
+                  [&](const auto & line) { return line.keyword == "RATES" && calls(line, "get"); });
   PhreeqcText kept;
   for (auto & line : text)
   {
+    if (rates_get && silent.count(line.keyword) && calls(line, "put"))
+      throw Error(line.place + ": " + line.keyword +
+                  " is not run, so a rate cannot GET what it PUTs. Give the rate -parms.");
     const bool first = seen.insert(line.keyword).second;
     if (first && noted.count(line.keyword))
       notes.push_back(line.place + ": " + line.keyword + " is not run.");

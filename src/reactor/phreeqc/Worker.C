@@ -2,6 +2,7 @@
 
 #include "model/Error.h"
 #include "model/Text.h"
+#include "reactor/phreeqc/NumberCheck.h"
 
 #include <cctype>
 #include <cstring>
@@ -14,6 +15,7 @@ namespace
 {
 constexpr std::size_t max_errors = 20, max_kinds_of_warning = 100;
 constexpr int max_recoveries = 5000; ///< in one solve
+constexpr double tight_tolerance = 1e-12, phreeqc_tolerance = 1e-8;
 
 /// On one line, without PHREEQC's labels: only POET's own failure may print "ERROR"
 std::string
@@ -62,9 +64,17 @@ isRoutine(const char * message)
 void
 Worker::loadDatabase(const PhreeqcText & text, const std::string & parameter)
 {
-  read(text, true, parameter);
+  refuseMisreadNumbers(text, parameter);
+  _database = text;
+  start(tight_tolerance, parameter);
+}
+
+void
+Worker::start(double tolerance, const std::string & parameter)
+{
+  read(_database, true, parameter);
   phreeqc().pr.status = FALSE;
-  phreeqc().convergence_tolerance = 1e-12;
+  phreeqc().convergence_tolerance = tolerance;
   // Without it, Newton's method cannot move an element of less than 1e-15 mol that a phase contains
   phreeqc().diagonal_scale = TRUE;
 }
@@ -72,7 +82,24 @@ Worker::loadDatabase(const PhreeqcText & text, const std::string & parameter)
 void
 Worker::runInput(const PhreeqcText & text, const std::string & parameter)
 {
-  read(text, false, parameter);
+  refuseMisreadNumbers(text, parameter);
+  const auto warnings = _warnings;
+  try
+  {
+    read(text, false, parameter);
+  }
+  catch (const Error &)
+  {
+    if (_database.empty() || looped())
+      throw;
+    // Some residuals are absolute, so that a solution of much water cannot meet the tight tolerance
+    start(phreeqc_tolerance, parameter);
+    _warnings = warnings;
+    read(text, false, parameter);
+    if (phreeqc().convergence_tolerance == phreeqc_tolerance)
+      phreeqc().convergence_tolerance = tight_tolerance;
+  }
+  _database = {};
 }
 
 void
@@ -157,6 +184,13 @@ Worker::fpunchf(const char * heading, const char *, double value)
 {
   if (_receiver)
     (*_receiver)(phreeqc().current_selected_output->Get_n_user(), heading, value);
+}
+
+void
+Worker::fpunchf(const char * heading, const char *, char *)
+{
+  if (_receiver)
+    (*_receiver)(phreeqc().current_selected_output->Get_n_user(), heading, std::nullopt);
 }
 
 void

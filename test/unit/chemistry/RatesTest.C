@@ -89,8 +89,7 @@ TEST_F(Rates, SeeTheDensityOfTheirOwnCell)
 
 TEST_F(Rates, ShareNoStoredValueBetweenCells)
 {
-  Chemistry chemistry(
-      with(salt("10 IF EXISTS(1) = 0 THEN PUT(TC, 1)\n20 SAVE 1e-9 * GET(1) * TIME")));
+  Chemistry chemistry(with(salt("10 PUT(TC, 1)\n20 SAVE 1e-9 * GET(1) * TIME")));
   Solve solve = firstSolve(chemistry);
   solve.conditions.temperature = 50;
   solve.run(chemistry);
@@ -162,6 +161,7 @@ TEST_F(Rates, GiveColumnsAsFields)
   const Solve solve = firstSolve(chemistry);
   EXPECT_NEAR(field(chemistry, solve, "twice_Cl"), 2 * field(chemistry, solve, "Cl"), 1e-14);
   EXPECT_NEAR(field(chemistry, solve, "Ca_2"), 1e-3, 1e-9);
+  EXPECT_THROW(field(chemistry, solve, "name"), std::out_of_range);
   EXPECT_THROW(field(chemistry, solve, "where"), std::out_of_range);
   EXPECT_THROW(field(chemistry, solve, "step"), std::out_of_range);
   EXPECT_TRUE(contains(warnings(chemistry), "USER_PUNCH 3 uses DIST"));
