@@ -25,6 +25,8 @@ public:
   const FlowField & fluxes() const { return _flow->field(); }
   /// m3 in each cell when that interval began. Its version also grows when the fluxes change.
   const Field & waterBefore() const { return _water_before; }
+  /// Brings the fluxes to a time before anything moves, and tells whether they have changed
+  bool foresee(double time, double dt);
 
 private:
   /// Returns whether the fluxes or the medium have changed

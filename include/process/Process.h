@@ -2,6 +2,7 @@
 
 #include "state/SavedState.h"
 
+#include <functional>
 #include <limits>
 
 namespace poet
@@ -18,6 +19,10 @@ struct Interval
   bool host_transports = false;
   /// The outcome will be thrown away
   bool is_trial = false;
+  /// Of a reaction: the owned cells that take part; null for all
+  const std::vector<bool> * only = nullptr;
+  /// Of a long movement: lets cells react from one part of the interval to another; may be empty
+  std::function<void(double from, double to, const std::vector<bool> * only)> react = {};
 };
 
 /**

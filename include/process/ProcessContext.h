@@ -5,6 +5,7 @@
 #include "parallel/Stopwatch.h"
 #include "process/MassBalance.h"
 #include "process/Notices.h"
+#include "process/OutputUnits.h"
 #include "process/RunOptions.h"
 #include "reactor/phreeqc/Chemistry.h"
 #include "state/State.h"
@@ -20,6 +21,8 @@ struct ProcessContext
   ProcessContext(MPI_Comm comm, Settings chosen, const Grid & grid, RunOptions of_host);
 
   const StateLayout & layout() const { return chemistry->layout(); }
+  /// Amounts in PHREEQC's cell, for a litre of pore water
+  std::vector<double> perLitre(std::vector<double> moles) const;
   /// Multiplies the amounts of all that stays in a cell
   void scaleReactants(double factor, double * row) const;
   /// Gives the cells other water; they keep their moles of solids
@@ -49,6 +52,7 @@ struct ProcessContext
   Field & porosity;    ///< 0 in an inactive cell
   Field & water;       ///< m3
   MassBalance balance;
+  OutputUnits units;
 };
 
 /// Lends a field's values to a vector, for code that takes CellStates, without a copy

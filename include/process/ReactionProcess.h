@@ -38,6 +38,8 @@ public:
 private:
   /// Brings the cells' temperatures and the choice of those that react up to date
   void prepareCells();
+  /// Does the reactor's work on the cells while their amounts are those of PHREEQC's cell
+  Reactor::Outcome solve(CellStates & cells, const std::function<Reactor::Outcome()> & work) const;
   [[noreturn]] void fail(const Reactor::Outcome & outcome, double step, bool leave_file) const;
   void requireSameConstants(const SavedState & saved) const;
 
@@ -50,5 +52,6 @@ private:
   std::vector<std::string> _saved_reported; ///< as the last state to be adapted names them
   CellStates _cells;
   Dependency _cell_inputs;
+  bool _is_masked = false; ///< some cells were kept out of the last reaction
 };
 } // namespace poet

@@ -14,6 +14,8 @@ struct RunOptions
   std::string file_base = "poet";
   /// The host will set the permeability, so zones need none
   bool sets_permeability = false;
+  /// The host will set the porosity
+  bool sets_porosity = false;
   /// As in Reactor's constructor
   CacheHome * cache_home = nullptr;
   /// Shows a warning in the middle of a step. It is called on every rank.

@@ -14,10 +14,15 @@ public:
   Stage stage() const override { return Stage::Movement; }
   void advance(const Interval & interval) override;
 
+  bool disperses() const { return _transport.disperses(); }
+  /// Whether a movement of this length in the present flow would have the cells react within it
+  bool reactsWithin(double dt, bool flow_differs);
+
   /// Of advection, in the last interval
   std::int64_t substeps() const { return static_cast<std::int64_t>(_substeps[0]); }
 
 private:
+  bool hasReactants() const;
   void warnIfEndless(const Substeps & substeps, double dt);
 
   ProcessContext & _context;

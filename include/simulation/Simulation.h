@@ -110,7 +110,7 @@ public:
   /// mol/L for each cell. Local.
   std::vector<double> component(std::size_t component) const;
   /// The components, in mol/L, of a solution of the PHREEQC file. Local.
-  const std::vector<double> & solution(int number) const;
+  std::vector<double> solution(int number) const;
 
   /// @name Local, and valid from construction on
   ///@{

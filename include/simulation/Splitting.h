@@ -9,7 +9,8 @@ bool coincide(double a, double b, double length);
 
 /**
  * One step of the operator splitting: move(), then react(). Of first order, the cells react after
- * the movement; of second order, for half of the step before it and half after. Collective.
+ * the movement; of second order, for half of the step before it and half after. Where
+ * dispersion reaches far, the movement has them react several times within it. Collective.
  */
 class SplitStep
 {
@@ -26,6 +27,9 @@ public:
   double dt() const { return _step.dt; }
 
 private:
+  bool isLong();
+  double lengthOf(double part) const;
+  void reactWithin(double from, double to, const std::vector<bool> * only);
   void reactUntil(double part, const ReadCells * read);
   void moveBetweenStops(double time, double length);
 
@@ -33,6 +37,6 @@ private:
   const int _order;
   const Interval _step;
   double _reacted = 0; ///< the part of the step
-  bool _moved = false;
+  bool _moved = false, _may_react_within = false;
 };
 } // namespace poet

@@ -4,6 +4,7 @@
 #include "state/SavedState.h"
 
 #include <deque>
+#include <functional>
 #include <optional>
 
 namespace poet
@@ -18,6 +19,8 @@ struct OutputField
   std::string kind = "other";
   /// One column, such as pH, that is accurate only in the cells for which a step was asked for it
   bool is_reported = false;
+  /// Turns a cell's sum into other units; may be empty
+  std::function<double(std::size_t)> factor = {};
 
   double at(std::size_t cell) const;
 };

@@ -20,8 +20,14 @@ public:
              std::vector<Solute> solutes,
              std::vector<Dispersivity> coefficients);
 
-  /// Sets up for steps of `dt` in this flow, with this water (m3) in each owned cell
-  void plan(const FlowField & flow, const std::vector<double> & water, double dt);
+  /**
+   * Takes this flow, with this water (m3) in each owned cell, and returns the faces' conductances.
+   * @param as_phreeqc  dispersion from a fixed boundary spans a whole cell, not half of one
+   */
+  const std::vector<double> &
+  describe(const FlowField & flow, const std::vector<double> & water, bool as_phreeqc);
+  /// Then sets up for steps of `dt`, in at least so many substeps
+  void plan(double dt, int substeps, bool is_explicit);
   void advance(Concentrations & now, Crossings & crossings);
 
 private:

@@ -3,7 +3,9 @@
 #include "model/CellStates.h"
 #include "transport/Advection.h"
 #include "transport/Dispersion.h"
+#include "transport/Mixings.h"
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -23,24 +25,56 @@ public:
   /// Sets the components of what flows in through an opening. Local.
   void setInflow(int opening, const std::vector<double> & solution);
 
-  /// Adds what enters and leaves to `crossings`
-  void advance(const Movement & movement, CellStates & cells, Crossings & crossings);
+  /// Lets the cells react from one part of the movement's time to another; all, or those marked
+  using React = std::function<void(double from, double to, const std::vector<bool> * only)>;
+
+  /**
+   * Adds what enters and leaves to `crossings`.
+   * @param react  is called within a long step. What it leaves of the time is up to the caller.
+   */
+  void advance(const Movement & movement,
+               CellStates & cells,
+               Crossings & crossings,
+               const React & react = {});
+  bool disperses() const { return _dispersion.has_value(); }
+  /// Whether advance() would cut this movement's dispersion into several mixings
+  bool isLong(const Movement & movement);
+  /// Marks the owned cells that have rates
+  void setKinetic(std::vector<bool> cells) { _kinetic = std::move(cells); }
 
   /// Of the last step's advection
   std::int64_t substeps() const
   {
     return _advection.substeps().count(_advection.substeps().finest);
   }
-  /// How to make steps like the last much cheaper, or nothing. Local, the same on every rank.
+  /// How to make steps like the last much cheaper or more accurate, or nothing. Local, the same on
+  /// every rank.
   std::string advice() const;
 
 private:
+  using Splitting = CouplingSettings::Splitting;
+
+  void measure(const Movement & movement);
+  void disperse(double dt, double substeps, bool is_explicit, Crossings & crossings);
+  void advanceWhole(const Movement & movement, Crossings & crossings);
+  void advanceInMixings(const Movement & movement, Crossings & crossings, const React & react);
+  /// Marks the cells with rates into which water flows through a boundary
+  std::vector<bool> kineticInlets(const FlowField & flow) const;
+
+  const Domain & _domain;
   const int _owned;
   const std::size_t _components;
-  const bool _symmetric, _local;
+  const Splitting _splitting;
+  const double _max_mixings;
+  const bool _local, _has_fixed_boundary;
+  std::vector<bool> _kinetic;
+  Mixings _mixings;
+  bool _lacks_mixings = false;
   Concentrations _now;
   Advection _advection;
   std::optional<Dispersion> _dispersion;
-  bool _planned = false;
+  bool _measured = false;
+  /// What the dispersion is set up for: a length of time, and a number of substeps
+  std::pair<double, int> _planned;
 };
 } // namespace poet

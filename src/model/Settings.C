@@ -6,8 +6,14 @@ ReactorSettings
 Settings::reactor() const
 {
   ReactorSettings part{chemistry, cache, {}, {}};
+  part.chemistry.rescaled |=
+      !feedback.minerals.empty() || flow.model == FlowSettings::Model::Snapshots;
   for (const auto & zone : zones)
+  {
     part.zones.push_back({zone.name, zone.path, zone.reactants, zone.reactantFactor()});
+    part.chemistry.rescaled |=
+        zone.amounts == ZoneSettings::Amounts::PerLitreOfRock && !zone.porosity_field.empty();
+  }
   const auto addInflows = [&part](const auto & openings)
   {
     for (const auto & opening : openings)

@@ -19,6 +19,17 @@ declare(Parameters & p, ChemistrySettings & s)
       .names(Meaning::File)
       .required();
   p.add("batch_size", s.batch_size, "Cells in a work package; 0 chooses from measured costs");
+  p.add("cell_solution",
+        s.cell_solution,
+        "Take PHREEQC's amounts and rates as those of a cell with the volume of this SOLUTION, and "
+        "scale no solution to one litre")
+      .atLeast(0);
+  p.add(
+      "equilibrate_at_start", s.equilibrate_at_start, "Whether cells react before the first step");
+  p.choose("output_units",
+           s.output_units,
+           {"mol_per_litre_of_pores", "mol_per_litre", "mol_per_kgw", "mg_per_litre"},
+           "Of the dissolved totals; all but the first count the water that a cell really holds");
 }
 
 /// What zones and [Transport] have in common
@@ -172,8 +183,14 @@ declare(Parameters & p, CouplingSettings & s)
 {
   p.choose("splitting",
            s.splitting,
-           {"first_order", "second_order"},
-           "Whether cells react after transport, or for half a step before it and half after");
+           {"first_order", "second_order", "phreeqc"},
+           "Whether cells react after transport, for half a step before it and half after, or as "
+           "in PHREEQC's TRANSPORT");
+  p.add("max_mixings",
+        s.max_mixings,
+        "The most parts into which a long step's dispersion is cut, each with a reaction")
+      .atLeast(1)
+      .atMost(1e9);
   p.add("tolerance", s.tolerance, "Shorten steps so that the splitting error of each is below this")
       .above(0)
       .atMost(1);
@@ -255,7 +272,9 @@ void
 declare(Parameters & p, ObservationSettings & s)
 {
   p.add("point", s.point, "A point in the cell to observe").unit("m").required();
-  p.add("fields", s.fields, "Each gives a column NAME_FIELD in the CSV file").required();
+  p.add("fields",
+        s.fields,
+        "Each gives a column NAME_FIELD in the CSV file; by default the dissolved totals and pH");
 }
 
 enum Presence

@@ -82,7 +82,11 @@ CsvColumns::CsvColumns(MPI_Comm comm,
   {
     const auto fields_path = observation.path + "/fields";
     const int cell = locate(comm, grid, observation.point, observation.path + "/point");
-    for (const auto & field : observation.fields)
+    auto fields = observation.fields;
+    for (const auto & output : state.outputs())
+      if (observation.fields.empty() && (output.kind == "dissolved" || output.kind == "pH"))
+        fields.push_back(output.name);
+    for (const auto & field : fields)
     {
       const auto & output = requireField(state, field, fields_path);
       const auto name = observation.name + "_" + field;

@@ -72,8 +72,7 @@ FlowProcess::advance(const Interval & interval)
   if (interval.host_transports)
     return;
   const Stopwatch watch(_context.flow_seconds);
-  if (solve(interval.time, interval.dt))
-    _settled = false;
+  foresee(interval.time, interval.dt);
   if (_settled)
     return;
 
@@ -88,6 +87,14 @@ FlowProcess::advance(const Interval & interval)
     _context.changeWater(std::move(water));
   derive();
   _settled = !differs;
+}
+
+bool
+FlowProcess::foresee(double time, double dt)
+{
+  const bool changed = solve(time, dt);
+  _settled = _settled && !changed;
+  return changed;
 }
 
 bool

@@ -8,10 +8,12 @@ namespace poet
 namespace
 {
 std::unique_ptr<Chemistry>
-readChemistry(MPI_Comm comm, const Settings & settings)
+readChemistry(MPI_Comm comm, const Settings & settings, const RunOptions & options)
 {
+  ReactorSettings part = settings.reactor();
+  part.chemistry.rescaled |= options.sets_porosity;
   std::unique_ptr<Chemistry> chemistry;
-  together(comm, [&] { chemistry = std::make_unique<Chemistry>(settings.reactor()); });
+  together(comm, [&] { chemistry = std::make_unique<Chemistry>(part); });
   return chemistry;
 }
 
@@ -74,7 +76,7 @@ ProcessContext::ProcessContext(MPI_Comm comm,
     domain(comm, grid),
     zone(findZones(comm, grid, settings.zones)),
     openings(domain, settings),
-    chemistry(readChemistry(comm, settings)),
+    chemistry(readChemistry(comm, settings, options)),
     notices(comm, options.warn),
     state(grid.owned),
     clock(state.add({"time", "dt", "step"}, Field::Role::Primary, Field::Extent::Run)),
@@ -83,7 +85,8 @@ ProcessContext::ProcessContext(MPI_Comm comm,
     temperature(state.add({"given:temperature"}, Field::Role::Given)),
     porosity(state.add({"porosity"})),
     water(state.add({"water"})),
-    balance(state, layout(), openings, amounts, water)
+    balance(state, layout(), openings, amounts, water),
+    units(settings.chemistry.output_units, *chemistry, zone, amounts, temperature)
 {
   porosity.inherited = water.inherited = false;
   auto & celsius = temperature.change();
@@ -99,9 +102,19 @@ ProcessContext::ProcessContext(MPI_Comm comm,
       output.columns = {static_cast<std::size_t>(field.reported)};
       output.is_reported = true;
     }
+    if (output.kind == "dissolved")
+      units.apply(output);
     state.show(output);
   }
   state.show({"porosity", "1", &porosity});
+}
+
+std::vector<double>
+ProcessContext::perLitre(std::vector<double> moles) const
+{
+  for (double & amount : moles)
+    amount /= chemistry->cellVolume();
+  return moles;
 }
 
 void

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <fstream>
+#include <utility>
 
 namespace poet
 {
@@ -67,16 +68,43 @@ ReactionProcess::advance(const Interval & interval)
   const ReadCells & read = interval.read ? *interval.read : nobody;
   prepareCells();
   const Loan amounts(_context.amounts, _cells.state), reported(_context.reported, _cells.reported);
-  if (const auto outcome = _reactor.react(_cells, interval.time, interval.dt, read);
+  if (interval.only)
+  {
+    for (std::size_t cell = 0; cell < _cells.size(); ++cell)
+      _cells.reacts[cell] = _cells.reacts[cell] && (*interval.only)[cell];
+    _is_masked = true;
+  }
+  if (const auto outcome =
+          solve(_cells, [&] { return _reactor.react(_cells, interval.time, interval.dt, read); });
       !outcome.solved)
     fail(outcome, _context.clock[ProcessContext::Step] + 1, !interval.is_trial);
   _all_reported.change()[0] = read.all;
 }
 
+Reactor::Outcome
+ReactionProcess::solve(CellStates & cells, const std::function<Reactor::Outcome()> & work) const
+{
+  const double volume = _context.chemistry->cellVolume();
+  if (volume == 1)
+    return work();
+  const auto scale = [&](const auto & change)
+  {
+    std::for_each(cells.state.begin(), cells.state.end(), change);
+    const auto & kinds = _context.layout().reported;
+    for (std::size_t place = 0; place < cells.reported.size(); ++place)
+      if (kinds[place % kinds.size()].kind == StateLayout::Reported::Kind::Amount)
+        change(cells.reported[place]);
+  };
+  scale([volume](double & amount) { amount *= volume; });
+  auto outcome = work();
+  scale([volume](double & amount) { amount /= volume; });
+  return outcome;
+}
+
 void
 ReactionProcess::prepareCells()
 {
-  if (!_cell_inputs.isStale())
+  if (!std::exchange(_is_masked, false) && !_cell_inputs.isStale())
     return;
   _cells.temperature = _context.temperature.values();
   _cells.reacts.resize(_cells.size());
@@ -94,7 +122,7 @@ ReactionProcess::start(double)
     const double water = _context.water[cell];
     if (water == 0)
       continue;
-    const auto & initial = _context.chemistry->initialState(_context.zone[cell]);
+    const auto initial = _context.perLitre(_context.chemistry->initialState(_context.zone[cell]));
     std::copy(initial.begin(), initial.end(), row);
     const auto & zone = _context.settings.zones[_context.zone[cell]];
     if (zone.amounts == ZoneSettings::Amounts::PerLitreOfRock)
@@ -106,11 +134,14 @@ ReactionProcess::start(double)
 void
 ReactionProcess::completeStart()
 {
+  if (!_context.settings.chemistry.equilibrate_at_start)
+    completeReported();
   if (_all_reported[0] != 0)
     return;
   prepareCells();
   const Loan amounts(_context.amounts, _cells.state), reported(_context.reported, _cells.reported);
-  if (const auto outcome = _reactor.equilibrate(_cells); !outcome.solved)
+  if (const auto outcome = solve(_cells, [&] { return _reactor.equilibrate(_cells); });
+      !outcome.solved)
     fail(outcome, 0, true);
   _all_reported.change()[0] = 1;
 }
@@ -124,7 +155,8 @@ ReactionProcess::completeReported()
   CellStates solved = _cells;
   solved.state = _context.amounts.values();
   solved.reported = _context.reported.values();
-  if (const auto outcome = _reactor.equilibrate(solved); !outcome.solved)
+  if (const auto outcome = solve(solved, [&] { return _reactor.equilibrate(solved); });
+      !outcome.solved)
     fail(outcome, _context.clock[ProcessContext::Step], false);
   auto & reported = _context.reported.change();
   for (std::size_t place = 0; place < reported.size(); ++place)

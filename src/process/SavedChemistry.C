@@ -41,6 +41,17 @@ matchAmounts(SavedState & saved, const ProcessContext & context, bool starts_new
     if (std::find(columns.begin(), columns.end(), name) == columns.end())
       throw Error("The checkpoint holds '" + name + "', which this run's chemistry lacks.");
 
+  // A run that did not keep a rate's M0 had its zone's in each cell
+  const std::string suffix = Chemistry::initial_moles_suffix;
+  for (std::size_t v = 0; v < columns.size(); ++v)
+    if (const auto owner = columns[v].substr(0, columns[v].size() - suffix.size());
+        owner + suffix == columns[v] && saved.cells.count(owner) && !saved.cells.count(columns[v]))
+    {
+      auto & values = saved.cells[columns[v]];
+      for (const int zone : context.zone)
+        values.push_back(context.chemistry->initialState(zone)[v]);
+    }
+
   for (std::size_t v = 0; starts_new_run && v < columns.size(); ++v)
   {
     const auto kind = context.layout().variables[v].kind;

@@ -46,6 +46,10 @@ TransportProcess::TransportProcess(ProcessContext & context, const FlowProcess &
 {
   _cells.width = context.amounts.width();
   _cells.zone = context.zone;
+  std::vector<bool> kinetic;
+  for (const int zone : context.zone)
+    kinetic.push_back(context.settings.zones[zone].reactants.kinetics.has_value());
+  _transport.setKinetic(std::move(kinetic));
 }
 
 void
@@ -53,12 +57,13 @@ TransportProcess::advance(const Interval & interval)
 {
   if (interval.host_transports)
     return;
-  const Stopwatch watch(_context.transport_seconds);
+  std::optional<Stopwatch> watch(std::in_place, _context.transport_seconds);
   const double dt = interval.dt, middle = interval.time + dt / 2;
   for (int index = 0; index < _context.openings.size(); ++index)
     if (const auto & opening = _context.openings[index]; !opening.schedule.solution.empty())
-      _transport.setInflow(
-          index, _context.chemistry->solution(opening.at(opening.schedule.solution, middle)));
+      _transport.setInflow(index,
+                           _context.perLitre(_context.chemistry->solution(
+                               opening.at(opening.schedule.solution, middle))));
 
   const Movement movement{_flow.fluxes(),
                           dt,
@@ -67,13 +72,42 @@ TransportProcess::advance(const Interval & interval)
                           _plan_inputs.isStale() || dt != _planned_dt,
                           [&](const Substeps & substeps) { warnIfEndless(substeps, dt); }};
   _planned_dt = 0;
-  const Loan amounts(_context.amounts, _cells.state);
-  _transport.advance(movement, _cells, _context.balance.crossings());
+  std::optional<Loan> amounts(std::in_place, _context.amounts, _cells.state);
+  const Transport::React pause = [&](double from, double to, const std::vector<bool> * only)
+  {
+    amounts.reset();
+    watch.reset();
+    interval.react(from, to, only);
+    watch.emplace(_context.transport_seconds);
+    amounts.emplace(_context.amounts, _cells.state);
+  };
+  _transport.advance(movement,
+                     _cells,
+                     _context.balance.crossings(),
+                     interval.react && hasReactants() ? pause : nullptr);
   _planned_dt = dt;
   _plan_inputs.markCurrent();
 
   _substeps.change()[0] = static_cast<double>(_transport.substeps());
   _context.notices.say("substeps", _transport.advice());
+}
+
+bool
+TransportProcess::hasReactants() const
+{
+  return _context.layout().width() > _context.layout().components;
+}
+
+bool
+TransportProcess::reactsWithin(double dt, bool flow_differs)
+{
+  if (!hasReactants())
+    return false;
+  const Stopwatch watch(_context.transport_seconds);
+  if (flow_differs || _plan_inputs.isStale() || dt != _planned_dt)
+    _planned_dt = 0;
+  const auto & water = _context.water.values();
+  return _transport.isLong({_flow.fluxes(), dt, water, water, _planned_dt == 0});
 }
 
 void

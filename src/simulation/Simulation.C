@@ -292,10 +292,10 @@ Simulation::describeIn(Report & report) const
     report.obstacles.emplace_back(zone, obstacle);
 }
 
-const std::vector<double> &
+std::vector<double>
 Simulation::solution(int number) const
 {
-  return _context->chemistry->solution(number);
+  return _context->perLitre(_context->chemistry->solution(number));
 }
 
 MPI_Comm

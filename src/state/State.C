@@ -65,7 +65,7 @@ OutputField::at(std::size_t cell) const
   double sum = 0;
   for (const std::size_t column : columns)
     sum += row[column];
-  return sum;
+  return factor ? sum * factor(cell) : sum;
 }
 
 const std::vector<double> &

@@ -20,23 +20,43 @@ Dispersion::Dispersion(Domain & domain,
 {
 }
 
-void
-Dispersion::plan(const FlowField & flow, const std::vector<double> & water, double dt)
+const std::vector<double> &
+Dispersion::describe(const FlowField & flow, const std::vector<double> & water, bool as_phreeqc)
 {
-  const auto & grid = _domain.grid;
   _system.reset();
   _cross.reset();
   _water = water;
-  const auto & conductance =
-      _tensor.emplace(_domain, _openings, _coefficients, flow, water).conductance;
-  _substeps = 1;
+  auto & conductance = _tensor.emplace(_domain, _openings, _coefficients, flow, water).conductance;
+  if (!as_phreeqc)
+    return conductance;
+  auto halved = _coefficients;
+  for (auto & cell : halved)
+    cell.longitudinal /= 2;
+  const DispersionTensor at_ends(_domain, _openings, halved, flow, water);
+  for (const auto & opening : _openings)
+    for (const int face : opening.faces)
+      conductance[face] = at_ends.conductance[face];
+  return conductance;
+}
+
+void
+Dispersion::plan(double dt, int substeps, bool is_explicit)
+{
+  const auto & grid = _domain.grid;
+  const auto &conductance = _tensor->conductance, &water = _water;
+  _substeps = substeps;
   if (!_tensor->lean.empty())
   {
     // The explicit part is stable at any step, but its limiter would cut it down at a long one
     const double rate = _cross.emplace(_domain, *_tensor, _solutes).meanRate(water);
-    _substeps = static_cast<int>(std::clamp(std::ceil(2 * rate * dt), 1., 32.));
+    _substeps = std::max(substeps, static_cast<int>(std::min(std::ceil(2 * rate * dt), 32.)));
   }
   _substep = dt / _substeps;
+  if (is_explicit)
+  {
+    _implicit.assign(grid.faces.size(), 0);
+    return;
+  }
 
   // The explicit part of a cell's fluxes may take no more than half of what it holds
   std::vector<double> explicit_part(grid.owned, 0.5);
@@ -93,7 +113,7 @@ Dispersion::advance(Concentrations & now, Crossings & crossings)
   {
     _domain.halo.update(now.data(), now.stride());
     changeExplicitly(now);
-    for (std::size_t k = 0; k < _solutes.size(); ++k)
+    for (std::size_t k = 0; _system && k < _solutes.size(); ++k)
       changeImplicitly(k);
     countCrossings(now, crossings);
     for (int cell = 0; cell < _domain.grid.owned; ++cell)

@@ -1,21 +1,33 @@
 #include "transport/Transport.h"
 
 #include "model/Locate.h"
+#include "parallel/Reduce.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace poet
 {
+namespace
+{
+/// However long a step, backward Euler in so many parts is within 0.5 % of a jump's height
+constexpr double most_substeps = 32;
+} // namespace
+
 Transport::Transport(Domain & domain,
                      const Settings & settings,
                      const Openings & openings,
                      const std::vector<int> & zone,
                      const std::vector<Solute> & solutes)
-  : _owned(domain.grid.owned),
+  : _domain(domain),
+    _owned(domain.grid.owned),
     _components(solutes.size()),
-    _symmetric(settings.coupling.splitting == CouplingSettings::Splitting::SecondOrder),
+    _splitting(settings.coupling.splitting),
+    _max_mixings(settings.coupling.max_mixings),
     _local(settings.transport.substeps == TransportSettings::Substeps::Local),
+    _has_fixed_boundary(
+        std::any_of(openings.begin(), openings.end(), [](const auto & one) { return one.fixed; })),
+    _kinetic(domain.grid.owned),
     _now(domain.grid, openings.size(), static_cast<int>(solutes.size())),
     _advection(domain, settings.transport, openings, solutes)
 {
@@ -46,31 +58,162 @@ Transport::setInflow(int opening, const std::vector<double> & solution)
 }
 
 void
-Transport::advance(const Movement & movement, CellStates & cells, Crossings & crossings)
+Transport::measure(const Movement & movement)
 {
-  for (int cell = 0; cell < _owned; ++cell)
-    std::copy_n(cells.stateOf(cell), _components, _now.row(cell));
-
-  const auto disperse = [&](const std::vector<double> & water)
-  {
-    if (movement.differs || !_planned)
-      _dispersion->plan(movement.flow, water, _symmetric ? movement.dt / 2 : movement.dt);
-    _planned = true;
-    _dispersion->advance(_now, crossings);
-  };
-  if (_dispersion && _symmetric)
-    disperse(movement.water_before);
-  _advection.advance(movement, _now, crossings);
+  if (_measured && !movement.differs)
+    return;
+  const bool as_phreeqc = _splitting == Splitting::Phreeqc;
   if (_dispersion)
-    disperse(movement.water_after);
+    _mixings = Mixings(
+        _domain, movement, _dispersion->describe(movement.flow, movement.water_after, as_phreeqc));
+  else if (as_phreeqc)
+    _mixings = Mixings(_domain, movement, {});
+  _measured = true;
+  _planned = {};
+}
 
+bool
+Transport::isLong(const Movement & movement)
+{
+  measure(movement);
+  return std::min(_mixings.needed(), _max_mixings) > 1;
+}
+
+void
+Transport::advance(const Movement & movement,
+                   CellStates & cells,
+                   Crossings & crossings,
+                   const React & react)
+{
+  const auto load = [&]
+  {
+    for (int cell = 0; cell < _owned; ++cell)
+      std::copy_n(cells.stateOf(cell), _components, _now.row(cell));
+  };
+  const auto store = [&]
+  {
+    for (int cell = 0; cell < _owned; ++cell)
+      std::copy_n(_now.row(cell), _components, cells.stateOf(cell));
+  };
+  const auto pause = [&](double from, double to, const std::vector<bool> * only)
+  {
+    if (!react)
+      return;
+    store();
+    react(from, to, only);
+    load();
+  };
+
+  load();
+  if ((isLong(movement) && react) || _splitting == Splitting::Phreeqc)
+    advanceInMixings(movement, crossings, pause);
+  else
+    advanceWhole(movement, crossings);
+  store();
+  _lacks_mixings = react && _mixings.needed() > 2 * _max_mixings;
+}
+
+void
+Transport::disperse(double dt, double substeps, bool is_explicit, Crossings & crossings)
+{
+  if (!_dispersion)
+    return;
+  const std::pair plan(dt, static_cast<int>(std::min(std::ceil(substeps), most_substeps)));
+  if (plan != _planned)
+    _dispersion->plan(dt, plan.second, is_explicit);
+  _planned = plan;
+  _dispersion->advance(_now, crossings);
+}
+
+void
+Transport::advanceWhole(const Movement & movement, Crossings & crossings)
+{
+  const double parts = _splitting == Splitting::SecondOrder ? 2 : 1;
+  const auto disperseIn = [&](const std::vector<double> & water)
+  {
+    if (_dispersion && parts == 2 && _mixings.water_changes)
+    {
+      _dispersion->describe(movement.flow, water, false);
+      _planned = {};
+    }
+    disperse(movement.dt / parts, _mixings.needed() / parts, false, crossings);
+  };
+  if (parts == 2)
+    disperseIn(movement.water_before);
+  _advection.advance(movement, _now, crossings);
+  disperseIn(movement.water_after);
+}
+
+void
+Transport::advanceInMixings(const Movement & movement, Crossings & crossings, const React & react)
+{
+  const bool as_phreeqc = _splitting == Splitting::Phreeqc;
+  const double wanted = as_phreeqc ? _mixings.ofPhreeqc(_has_fixed_boundary) : _mixings.needed();
+  const int count = static_cast<int>(std::min(wanted, _max_mixings));
+  // While a cell's water changes, its solutes and solids are per unlike litres until the advection
+  const bool may_lead = !_mixings.water_changes;
+  const bool is_centred = as_phreeqc ? _has_fixed_boundary : _splitting == Splitting::SecondOrder;
+  const int leading = is_centred && may_lead ? count / 2 : 0;
+  const bool shift_reacts = as_phreeqc && _mixings.flows;
+  const int reactions = std::max(count + (shift_reacts ? 1 : 0), 1);
+
+  int done = 0;
+  const auto part = [&](double more) { return (done + more) / reactions; };
+  const auto reactAll = [&]
+  {
+    if (done + 1 < reactions)
+      react(part(0), part(1), nullptr);
+    ++done;
+  };
+  const auto mix = [&](int times)
+  {
+    const bool is_explicit = as_phreeqc && count == wanted;
+    for (int i = 0; i < times; ++i)
+    {
+      disperse(movement.dt / count, is_explicit ? 1 : wanted / count, is_explicit, crossings);
+      reactAll();
+    }
+  };
+
+  mix(leading);
+  // The water that enters in a step has on average been in its cell for half of it
+  auto marked = kineticInlets(movement.flow);
+  const bool halves =
+      shift_reacts && may_lead && _domain.grid.total_cells > 1 &&
+      anyOver(_domain.comm, std::find(marked.begin(), marked.end(), true) != marked.end());
+  if (halves)
+    react(part(0), part(0.5), &marked);
+  _advection.advance(movement, _now, crossings);
+  if (halves)
+  {
+    react(part(0.5), part(1), &marked);
+    marked.flip();
+    react(part(0), part(1), &marked);
+    ++done;
+  }
+  else if (shift_reacts)
+    reactAll();
+  mix(count - leading);
+}
+
+std::vector<bool>
+Transport::kineticInlets(const FlowField & flow) const
+{
+  std::vector<bool> marked(_owned);
   for (int cell = 0; cell < _owned; ++cell)
-    std::copy_n(_now.row(cell), _components, cells.stateOf(cell));
+    for (const auto & link : _domain.links.of(cell))
+      if (_kinetic[cell] && link.other < 0 && link.sign * flow.face_flux[link.face] < 0)
+        marked[cell] = true;
+  return marked;
 }
 
 std::string
 Transport::advice() const
 {
+  if (_lacks_mixings)
+    return "For their dispersion, the cells should react " + describe(_mixings.needed()) +
+           " times in a step, but 'max_mixings' in [Coupling] allows " + describe(_max_mixings) +
+           ". Raise it or shorten dt, and see whether the fronts move.";
   const auto & substeps = _advection.substeps();
   const double gain = substeps.global_work / substeps.local_work;
   if (_local || gain < 4 || substeps.global_work < 2e6)
