@@ -22,6 +22,7 @@ def _from_phreeqc(given: argparse.Namespace) -> None:
             given.output,
             choice=given.column,
             database=given.database,
+            partial=given.partial,
             porosity=given.porosity,
             force=given.force,
         )
@@ -66,6 +67,7 @@ def add_converters(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
     sub.add_argument("file", type=Path, help="the PHREEQC input")
     sub.add_argument("--column", type=int, default=1, help="which of several blocks (default: 1)")
     sub.add_argument("--database", default="", help="default: the DATABASE line, or phreeqc.dat")
+    sub.add_argument("--partial", action="store_true", help="leave out what POET lacks")
 
     sub = command("from-modflow", _from_modflow, "a mesh, flow and input from a MODFLOW 6 run")
     sub.add_argument("folder", type=Path, help="the folder of mfsim.nam")

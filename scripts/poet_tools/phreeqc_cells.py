@@ -1,7 +1,8 @@
 """Which of PHREEQC's numbered solutions and reactants are alike, found without running PHREEQC."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 
 from poet_tools.phreeqc_file import (
     KEYWORDS,
@@ -13,6 +14,9 @@ from poet_tools.phreeqc_file import (
 )
 
 _KINDS = REACTANTS + STEPPERS
+_NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+_STANDARD = {"temperature": 25.0, "pressure": 1.0}
+_SPELLINGS = {"temperature": r"-t(?:e\w*)?|temp(?:erature)?", "pressure": r"-pr\w*|press(?:ure)?"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +26,24 @@ class Origin:
     block: Block
     moved: bool = False
     """It stems from a column's run, so it cannot be had without that run."""
+    conditions: Mapping[str, float] = field(default_factory=_STANDARD.copy)
+    """Of a solution, or what REACTION_TEMPERATURE or REACTION_PRESSURE sets in a column."""
+
+
+def _conditions(lines: Iterable[str], before: Mapping[str, float]) -> dict[str, float]:
+    """What the options of a solution change."""
+    found = dict(before)
+    for line in lines:
+        for kind, spellings in _SPELLINGS.items():
+            if match := re.match(rf"(?i)\s*(?:{spellings})\s+({_NUMBER})", line):
+                found[kind] = float(match[1])
+    return found
+
+
+def _steps(block: Block) -> list[float]:
+    """The temperatures or pressures that a block lists, before any `in 5 steps`."""
+    text = re.split(r"(?i)\sin\s", " ".join(line.text for line in block.body))[0]
+    return [float(number) for number in re.findall(_NUMBER, text)]
 
 
 def is_late(block: Block) -> bool:
@@ -61,6 +83,37 @@ class Cells:
     def _mixed(self, kind: str, block: Block) -> bool:
         return self._moved((kind, n) for line in block.body for n in _numbers(line.words[:1]))
 
+    def _mixture(self, block: Block) -> dict[str, float]:
+        """The conditions of the solutions that a block mixes, by their fractions."""
+        parts = [
+            (self.origins["solution", int(match[1])].conditions, max(float(match[2]), 0))
+            for line in block.body
+            if (match := re.match(rf"\s*(\d+)\s+({_NUMBER})", line.text))
+            and ("solution", int(match[1])) in self.origins
+        ]
+        if (total := sum(part for _, part in parts)) == 0:
+            return _STANDARD
+        return {kind: sum(c[kind] * part for c, part in parts) / total for kind in _STANDARD}
+
+    def _defined(self, kind: str, block: Block, before: Origin | None) -> Origin:
+        moved = before.moved if before else kind == "mix" and self._mixed("solution", block)
+        conditions = before.conditions if before else _STANDARD
+        if kind == "solution":
+            conditions = _conditions((line.text for line in block.body), conditions)
+        elif kind.startswith("reaction_") and (steps := _steps(block)):
+            conditions = {**conditions, kind.removeprefix("reaction_"): steps[0]}
+        return Origin(block, moved, conditions)
+
+    def _batch(self, used: Mapping[str, Origin]) -> dict[str, float]:
+        """The conditions at the end of a batch reaction."""
+        found = dict(used["solution"].conditions if "solution" in used else _STANDARD)
+        if "mix" in used:
+            found = self._mixture(used["mix"].block)
+        for kind in _STANDARD:
+            if "reaction_" + kind in used and (steps := _steps(used["reaction_" + kind].block)):
+                found = {**found, kind: steps[-1]}
+        return found
+
     def define(self, blocks: Sequence[Block]) -> None:
         """The definitions and the batch reaction of one simulation."""
         used: dict[str, int | None] = {}
@@ -68,10 +121,9 @@ class Cells:
             kind = block.keyword.removesuffix("_raw").removesuffix("_modify")
             if block.keyword.endswith("_modify"):
                 for n in block.numbers:
-                    self._set(kind, [n], Origin(block, self._moved([(kind, n)])))
+                    self._set(kind, [n], self._defined(kind, block, self.origins.get((kind, n))))
             elif kind in _KINDS:
-                moved = kind == "mix" and self._mixed("solution", block)
-                self._set(kind, block.numbers, Origin(block, moved))
+                self._set(kind, block.numbers, self._defined(kind, block, None))
                 used.setdefault(kind, block.numbers[0])
             elif kind == "solution_spread":
                 self._spread(block)
@@ -81,6 +133,7 @@ class Cells:
 
         sources = [(kind, number) for kind, number in used.items() if number is not None]
         moved = self._moved(sources)
+        conditions = self._batch({k[0]: self.origins[k] for k in sources if k in self.origins})
         # A batch reaction advances its KINETICS in place
         if (kinetics := used.get("kinetics")) is not None and (
             used.get("solution") is not None or used.get("mix") is not None
@@ -90,16 +143,33 @@ class Cells:
             if block.keyword == "save" and block.head.words[1:]:
                 for kind in _kinds(block.head.words[1]):
                     numbers = _numbers(block.head.words[2:3] or ["1"])
-                    self._set(kind, numbers, Origin(block, moved))
+                    self._set(kind, numbers, Origin(block, moved, conditions))
 
     def _spread(self, block: Block) -> None:
-        column = None
+        headings: list[str] = []
+        common = _STANDARD
         for line in block.body:
             cells = [cell.strip().lower() for cell in line.text.split("\t")]
             if "number" in cells:
-                column = cells.index("number")
-            elif column is not None:
-                self._set("solution", _numbers(cells[column : column + 1]), Origin(block))
+                headings = cells
+            elif not headings or line.text.strip().startswith("-"):
+                common = _conditions([line.text], common)
+            else:
+                row = dict(zip(headings, cells, strict=False))
+                conditions = _conditions(map(" ".join, row.items()), common)
+                numbers = _numbers([row.get("number", "")])
+                self._set("solution", numbers, Origin(block, False, conditions))
+
+    def react(self, block: Block, number: int, kinds: Iterable[str]) -> None:
+        """A solution reacts with what bears its number, and these kinds of result are kept."""
+        held = self.of(number)
+        conditions = dict(held["solution"].conditions if "solution" in held else _STANDARD)
+        for kind in _STANDARD:
+            if "reaction_" + kind in held:
+                conditions[kind] = held["reaction_" + kind].conditions[kind]
+        moved = any(origin.moved for origin in held.values())
+        for kind in kinds:
+            self._set(kind, [number], Origin(block, moved, conditions))
 
     def run_column(self, block: Block, cells: int) -> None:
         """After ADVECTION or TRANSPORT, no two cells are known to be alike."""
@@ -115,7 +185,8 @@ class Cells:
         for block in blocks:
             if block.keyword.endswith("_mix"):
                 kind = block.keyword.removesuffix("_mix")
-                self._set(kind, block.numbers, Origin(block, self._mixed(kind, block)))
+                origin = Origin(block, self._mixed(kind, block), self._mixture(block))
+                self._set(kind, block.numbers, origin)
         for block in blocks:
             if block.keyword == "copy" and block.head.words[3:]:
                 _, name, source, targets = block.head.words[:4]
@@ -132,10 +203,7 @@ class Cells:
             if line.words and not number_range(line.words[0]):
                 listing = line.words[0].lower().lstrip("-").startswith("c")
             for number in _numbers(line.words if listing else []):
-                held = self.of(number)
-                moved = any(origin.moved for origin in held.values())
-                for kind in {"solution", *held} & set(REACTANTS):
-                    self._set(kind, [number], Origin(block, moved))
+                self.react(block, number, {"solution", *self.of(number)} & set(REACTANTS))
 
     def _delete(self, block: Block) -> None:
         kinds: Sequence[str] = ()

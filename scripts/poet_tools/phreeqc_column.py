@@ -1,8 +1,9 @@
 """The options of PHREEQC's ADVECTION and TRANSPORT blocks."""
 
 import math
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from poet_tools.errors import PoetError
 from poet_tools.phreeqc_file import Block, number_range
@@ -27,20 +28,19 @@ _ADVECTION = """cells shifts print:unused selected_output:punch_frequency punch:
     print_frequency:unused punch_cells initial_time warning:unused warnings:unused"""
 _LISTS = ("lengths", "dispersivities", "punch_cells", "unused")
 
-_LOST = {
-    "stagnant": "-stagnant: the stagnant cells are left out.",
-    "multi_d": "-multi_d: all solutes diffuse alike, with the -diffusion_coefficient.",
-    "interlayer_d": "-interlayer_d: nothing diffuses through interlayers.",
-    "fix_current": "-fix_current: there is no electrical current.",
-    "heat": "-thermal_diffusion: heat is not transported.",
-    "dump": "-dump: use 'checkpoint = true' in [Outputs].",
-    "dump_restart": "-dump_restart: the run starts at the first shift.",
+_LACKING = ("stagnant", "multi_d", "interlayer_d", "fix_current", "heat", "dump", "dump_restart")
+_TIME_UNITS = {
+    r"s(ec(ond)?s?)?": 1,
+    r"m(in(ute)?s?)?": 60,
+    r"h((ou)?rs?)?": 3600,
+    r"d(ays?)?": 86400,
+    r"y((ea)?rs?)?": 365.25 * 86400,
 }
 
 
 @dataclass(frozen=True)
 class Column:
-    """A block's values, which start as PHREEQC's defaults. Equal columns differ only in the run."""
+    """A block's values, which start as PHREEQC's defaults."""
 
     keyword: str
     cells: int = 1
@@ -52,10 +52,10 @@ class Column:
     """1 forward, -1 back, 0 for diffusion alone."""
     ends: tuple[str, ...] = ("flux", "flux")
     correct_disp: bool = False
-    shifts: int = field(default=1, compare=False)
-    initial_time: float | None = field(default=None, compare=False)
-    punch_cells: tuple[int, ...] = field(default=(), compare=False)
-    punch_frequency: int = field(default=1, compare=False)
+    shifts: int = 1
+    initial_time: float | None = None
+    punch_cells: tuple[int, ...] = ()
+    punch_frequency: int = 1
 
     def open_ends(self) -> list[tuple[str, int, bool]]:
         """The side, the solution's number and whether it is held, where one reaches the column."""
@@ -65,6 +65,33 @@ class Column:
             for (side, number, inward), kind in zip(sides, self.ends, strict=True)
             if kind == "constant" or self.direction == inward
         ]
+
+    def halved_cell(self) -> int | None:
+        """The cell whose rates TRANSPORT lets act half before each shift, and half after it."""
+        if self.keyword == "advection" or self.cells == 1 or not self.direction:
+            return None
+        return 1 if self.direction > 0 else self.cells
+
+    def correction(self) -> float:
+        """The factor that -correct_disp puts on the mixing."""
+        flux_ends = self.ends.count("flux") if self.correct_disp and self.direction else 0
+        return 1 + flux_ends / self.cells
+
+    def differs_from(self, other: "Column") -> str:
+        """Names the options that keep two periods from sharing zones and boundaries."""
+
+        def shared(column: Column) -> dict[str, object]:
+            unequal = len(set(column.lengths)) > 1
+            return {
+                "-lengths": column.lengths,
+                "-dispersivities": column.dispersivities,
+                "values of -diffusion_coefficient": column.diffusion * bool(column.time_step),
+                "-boundary_conditions": [end == "constant" for end in column.ends],
+                "factors of -correct_disp": column.correction(),
+                "cells' volumes, with and without flow,": unequal and bool(column.direction),
+            }
+
+        return next((k for k, value in shared(self).items() if value != shared(other)[k]), "")
 
 
 def _options(block: Block) -> Iterator[tuple[str, list[str], str]]:
@@ -101,9 +128,10 @@ def _amount(word: str) -> float:
 
 
 def _count(word: str, most: float = math.inf) -> int:
-    if not 0 <= int(word) <= most:
+    count = int(re.sub(r"\.0*$", "", word))
+    if not 0 <= count <= most:
         raise ValueError(word)
-    return int(word)
+    return count
 
 
 def _series(words: list[str]) -> tuple[float, ...]:
@@ -116,8 +144,10 @@ def _series(words: list[str]) -> tuple[float, ...]:
 
 
 def _seconds(words: list[str]) -> float:
-    units = {"m": 60, "h": 3600, "d": 86400, "y": 365.25 * 86400}
-    return _amount(words[0]) * units.get("".join(words[1:2])[:1].lower(), 1)
+    """PHREEQC reads only a unit's first letter, and would take a month for a minute."""
+    unit = words[1].lower().rstrip(".,") if words[1:] and words[1][0].isalpha() else "s"
+    (factor,) = [factor for name, factor in _TIME_UNITS.items() if re.fullmatch(name, unit)]
+    return _amount(words[0]) * factor
 
 
 def _end(word: str) -> str:
@@ -165,7 +195,7 @@ def _with_option(column: Column, meaning: str, words: list[str]) -> Column:
 def read_column(block: Block, previous: Column | None) -> tuple[Column, dict[str, str]]:
     """Read a block on top of the last of its kind.
 
-    Also returns a note for each option that POET lacks, or "" if the block turns it off.
+    Also returns the place of each option that POET lacks, or "" if the block turns it off.
     """
     column = replace(previous, initial_time=None) if previous else Column(block.keyword)
     if block.keyword == "advection":
@@ -174,19 +204,26 @@ def read_column(block: Block, previous: Column | None) -> tuple[Column, dict[str
             column, diffusion=0.0, cells=0, shifts=0, punch_cells=(), punch_frequency=1
         )
     lost = {}
-    listed = 0
+    listed: dict[str, list[str]] = {}
     for meaning, words, place in _options(block):
+        if meaning in ("lengths", "dispersivities"):  # a second list continues the first
+            listed[meaning] = listed.get(meaning, []) + words
         try:
-            column = _with_option(column, meaning, words)
+            column = _with_option(column, meaning, listed.get(meaning, words))
         except (ValueError, LookupError) as error:
             raise PoetError(f"{place}: cannot read '{' '.join(words)}' as {meaning}.") from error
-        if meaning in ("lengths", "dispersivities"):
-            listed = max(listed, len(getattr(column, meaning)))
-        if meaning in _LOST:
-            is_on = words[:1] != ["0"] and (meaning == "dump" or _is_on(words))
-            lost[meaning] = f"{place}: {_LOST[meaning]}" if is_on else ""
+        if meaning in _LACKING:
+            off = ["1"] if meaning == "dump_restart" else ["0"]
+            is_on = meaning == "dump" or (words[:1] != off and _is_on(words))
+            lost[meaning] = place if is_on else ""
 
-    cells = max(column.cells, listed)
+    cells = max([column.cells, *(len(getattr(column, name)) for name in listed)])
+    if previous and cells > previous.cells:  # PHREEQC then keeps neither list
+        column = replace(
+            column,
+            lengths=column.lengths if "lengths" in listed else (1.0,),
+            dispersivities=column.dispersivities if "dispersivities" in listed else (0.0,),
+        )
     if cells == 0 or min(column.lengths) == 0:
         raise PoetError(f"{block.head.place}: the column needs -cells, each longer than 0.")
 

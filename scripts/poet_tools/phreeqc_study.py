@@ -1,52 +1,113 @@
-"""A column in a PHREEQC file: its cells at the start, the runs that follow, and what is lost."""
+"""A column in a PHREEQC file: its cells at the start, and the periods in which it is run."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from poet_tools.errors import PoetError
 from poet_tools.phreeqc_cells import Cells, Origin, is_late
 from poet_tools.phreeqc_column import Column, read_column
-from poet_tools.phreeqc_file import STEPPERS, Block, read_simulations
+from poet_tools.phreeqc_file import REACTANTS, Block, read_simulations
 
-_COLUMNS = ("advection", "transport")
-_DESKTOP = {
+COLUMNS = ("advection", "transport")
+DESKTOP = {
     "user_graph": "USER_GRAPH: draw with 'poet-tools plot' or 'poet-tools breakthrough'.",
     "user_print": "USER_PRINT: POET prints nothing for single cells; use USER_PUNCH.",
     "inverse_modeling": "INVERSE_MODELING is left out.",
     "dump": "DUMP: use 'checkpoint = true' in [Outputs].",
 }
 
+Cell = dict[str, Origin]
+
 
 @dataclass
-class Stage:
+class Period:
     """One ADVECTION or TRANSPORT block."""
 
-    shifts: int
-    solutions: dict[str, int]
+    column: Column
+    place: str
+    start: float
+    """POET's time."""
+    clock: float
+    """PHREEQC's TOTAL_TIME at the start, which -initial_time may set back."""
+    cells: list[Cell]
+    blocks: list[Block]
+    """All that PHREEQC has read by then."""
+    options: dict[str, str]
+    """The place of each option that is on, of those that POET lacks."""
+    solutions: dict[str, int] = field(default_factory=dict)
     """The number, in `Study.chemistry`, of the solution at each open side."""
+    waters: list[Origin] = field(default_factory=list)
+    """The definitions of these."""
+
+    @property
+    def dt(self) -> float:
+        """Without a -time_step, a shift counts as a second."""
+        return self.column.time_step or 1.0
+
+    @property
+    def end(self) -> float:
+        """POET's time."""
+        return self.start + self.dt * self.column.shifts
 
 
 @dataclass
 class Study:
-    """A column, with the later blocks that only change what flows into it."""
+    """A column, with the later blocks that continue it."""
 
-    column: Column
+    keyword: str
     place: str
-    cells: list[dict[str, Origin]]
-    stages: list[Stage] = field(default_factory=list)
-    waters: list[Origin] = field(default_factory=list)
-    """The definitions of all solutions in the column and at its ends."""
+    cells: list[Cell]
+    periods: list[Period] = field(default_factory=list)
+    """Those that have shifts."""
     chemistry: str = ""
-    """The PHREEQC text that defines them all."""
+    """The PHREEQC text that defines the cells and what flows in."""
     database: str = ""
     notes: list[str] = field(default_factory=list)
+    """What is left out, and does not change the result."""
+    losses: list[str] = field(default_factory=list)
+    """What does."""
 
 
 def _simulation_text(blocks: list[Block]) -> str:
-    kept = [block for block in blocks if block.keyword not in (*_COLUMNS, *_DESKTOP, "database")]
+    kept = [block for block in blocks if block.keyword not in (*COLUMNS, *DESKTOP, "database")]
     return "".join(map(str, kept)) + "END\n" if kept else ""
+
+
+def _columns(blocks: list[Block]) -> list[list[Block]]:
+    """A simulation reads all its blocks, and then runs one ADVECTION and one TRANSPORT."""
+    found = [[block for block in blocks if block.keyword == keyword] for keyword in COLUMNS]
+    return [same for same in found if same]
+
+
+def conditions_text(cell: Cell, number: int) -> str:
+    """Gives a solution the temperature and the pressure that are set for its cell."""
+    options = [
+        f"  -{kind} {cell['reaction_' + kind].conditions[kind]!r}\n"
+        for kind in ("temperature", "pressure")
+        if "reaction_" + kind in cell
+    ]
+    return f"SOLUTION_MODIFY {number}\n{''.join(options)}END\n" if options else ""
+
+
+def _prepare_ends(column: Column, block: Block, cells: Cells) -> str:
+    """What TRANSPORT does with the solutions at both ends before its first shift."""
+    text = ""
+    ends = ((0, 1, 1), (column.cells + 1, column.cells, -1))
+    for (number, beside, inward), kind in zip(ends, column.ends, strict=True):
+        if "solution" not in cells.of(number) and column.direction != inward:
+            cells.origins["solution", number] = _solution(cells, beside, block.head.place)
+            text += f"COPY solution {beside} {number}\nEND\n"
+        held = cells.of(number)
+        if kind == "closed" or "solution" not in held:
+            continue
+        text += conditions_text(held, number)
+        kinds = [kind for kind in REACTANTS if kind in held and kind != "kinetics"]
+        if len(kinds) > 1:
+            text += "".join(f"{do} {kind} {number}\n" for do in ("USE", "SAVE") for kind in kinds)
+            text += "END\n"
+        cells.react(block, number, kinds)
+    return text
 
 
 def _solution(cells: Cells, number: int, place: str) -> Origin:
@@ -55,116 +116,133 @@ def _solution(cells: Cells, number: int, place: str) -> Origin:
     return origin
 
 
-def _start(column: Column, place: str, cells: Cells) -> Study:
-    numbers = range(1, column.cells + 1)
-    study = Study(column, place, [cells.of(number) for number in numbers])
-    study.waters = [_solution(cells, number, place) for number in numbers]
-    ends = [_solution(cells, number, place) for _, number, _ in column.open_ends()]
-    if any(origin.moved for origin in ends + [o for cell in study.cells for o in cell.values()]):
-        raise PoetError(
-            f"{place}: this column starts from the results of an earlier one. Convert that one."
-        )
-    return study
+def _contents(cells: Cells, count: int) -> list[Cell]:
+    return [cells.of(number) for number in range(1, count + 1)]
 
 
-def _obstacle(study: Study, column: Column, cells: Cells, left: list[dict[str, Origin]]) -> str:
-    """Why a later block does not just continue the study; "" if it does."""
-    if column != study.column:
-        return "its cells, flow or time step differ"
-    if [cells.of(number + 1) for number in range(column.cells)] != left:
-        return "the column's cells are defined anew before it"
+def _reactants(cells: list[Cell]) -> list[Cell]:
+    return [{kind: cell[kind] for kind in REACTANTS if kind in cell} for cell in cells]
+
+
+def _has_moved(column: Column, cells: Cells) -> bool:
+    """Whether the column holds or receives the results of an earlier one."""
+    ends = [cells.of(number).get("solution") for _, number, _ in column.open_ends()]
+    held = [o for cell in _reactants(_contents(cells, column.cells)) for o in cell.values()]
+    return any(origin and origin.moved for origin in ends + held)
+
+
+def _obstacle(study: Study, column: Column, cells: Cells, left: list[Cell]) -> str:
+    """Why a later block cannot continue the study; "" if it can."""
+    if column.keyword != study.keyword or column.cells != len(study.cells):
+        return "its kind or its number of cells differs"
+    if _reactants(_contents(cells, column.cells)) != _reactants(left):
+        return "solutions or reactants of the cells are defined anew before it"
+    if study.periods and column.shifts and (name := column.differs_from(study.periods[0].column)):
+        return f"its {name} differ"
     if any(_solution(cells, n, study.place).moved for _, n, _ in column.open_ends()):
         return "its inflow comes from the column itself"
     return ""
 
 
-def _values(origin: Origin, option: str, default: float) -> Iterator[float]:
-    """An option of a SOLUTION block; nothing for a solution that was made in another way."""
-    if origin.block.keyword == "solution":
-        found = re.findall(
-            rf"(?im)^\s*(?:{option})\s+(-?\d*\.?\d+(?:e[-+]?\d+)?)", str(origin.block)
+class _Reader:
+    """Follows the file as PHREEQC would run it."""
+
+    def __init__(self, choice: int, spare: int) -> None:
+        self.study: Study | None = None
+        self._choice, self._spare = choice, spare
+        self._cells, self._text = Cells(), ""
+        self._blocks: list[Block] = []
+        self._previous: dict[str, Column] = {}
+        self._options: dict[str, dict[str, str]] = {keyword: {} for keyword in COLUMNS}
+        self._left: list[Cell] = []
+        self._count, self._clock, self._ended = 0, 0.0, False
+
+    def read(self, blocks: list[Block]) -> None:
+        """One simulation."""
+        self._cells.define(blocks)
+        self._text += _simulation_text([block for block in blocks if not is_late(block)])
+        self._blocks = self._blocks + blocks
+        for same in _columns(blocks):
+            for block in same:
+                column, options = read_column(block, self._previous.get(block.keyword))
+                self._previous[block.keyword] = column
+                self._options[block.keyword] |= options
+                if column.initial_time is not None:
+                    self._clock = column.initial_time
+            self._run(same[-1], column)
+        self._cells.finish(blocks)
+        self._text += _simulation_text([block for block in blocks if is_late(block)])
+
+    def _run(self, block: Block, column: Column) -> None:
+        self._count += 1
+        place, keyword, cells = block.head.place, block.keyword, self._cells
+        if self._count == self._choice:
+            for number in range(1, column.cells + 1):
+                _solution(cells, number, place)
+        if keyword == "transport":
+            self._text += _prepare_ends(column, block, cells)
+
+        if self._count == self._choice:
+            if _has_moved(column, cells):
+                raise PoetError(
+                    f"{place}: this column starts from the results of an earlier one. "
+                    "Convert that one."
+                )
+            self.study = Study(keyword, place, _contents(cells, column.cells))
+        elif self.study:
+            self._follow(self.study, column, f"{place}: {keyword.upper()}")
+        if self.study and not self._ended and column.shifts:
+            self._add_period(self.study, column, place)
+        self._clock += column.shifts * column.time_step
+        cells.run_column(block, column.cells)
+        self._left = _contents(cells, column.cells)
+
+    def _follow(self, study: Study, column: Column, name: str) -> None:
+        if self._ended or not _has_moved(column, self._cells):
+            study.notes.append(f"{name} is another column (--column {self._count}).")
+            self._ended = True
+        elif why := _obstacle(study, column, self._cells, self._left):
+            study.losses.append(f"{name} cannot follow the periods before it: {why}.")
+            self._ended = True
+
+    def _add_period(self, study: Study, column: Column, place: str) -> None:
+        period = Period(
+            column,
+            place,
+            study.periods[-1].end if study.periods else self._clock,
+            self._clock,
+            _contents(self._cells, column.cells),
+            self._blocks,
+            {name: at for name, at in self._options[column.keyword].items() if at},
         )
-        yield float(found[-1]) if found else default
-
-
-def _losses(study: Study, blocks: list[Block]) -> Iterator[str]:
-    for block in blocks:
-        if block.keyword in _DESKTOP:
-            yield f"{block.head.place}: {_DESKTOP[block.keyword]}"
-        elif block.keyword == "surface" and re.search(r"(?i)\bDw\s+[\d.]", str(block)):
-            yield f"{block.head.place}: a SURFACE stays in its cell, whatever its Dw."
-        elif block.keyword in ("user_punch", "rates") and (
-            found := re.search(
-                r"(?i)\b(CELL_NO|STEP_NO|DIST)\b", " ".join(line.text for line in block.body)
-            )
-        ):
-            yield f"{block.head.place}: {found[1].upper()} does not follow the column in POET."
-    for cell in study.cells:
-        for kind in STEPPERS:
-            if kind in cell and (kind != "mix" or study.column.keyword == "advection"):
-                yield f"{cell[kind].block.head.place}: {kind.upper()} is not applied to the cells."
-    waters = list(dict.fromkeys(study.waters))
-    for origin in waters:
-        if any(mass != 1 for mass in _values(origin, r"-w\w*|water", 1)):
-            yield (
-                f"{origin.block.head.place}: -water: a cell of POET holds one litre of water, so "
-                "give its reactants for that much."
-            )
-    if len({t for origin in waters for t in _values(origin, r"-t\w*|temp(?:erature)?", 25)}) > 1:
-        yield f"{study.place}: the solutions differ in temperature, but each cell keeps its own."
-    column = study.column
-    if column.direction and column.diffusion and len(set(column.lengths)) > 1:
-        yield f"{study.place}: diffusion between cells of unequal length is only approximate."
+        for side, number, _ in column.open_ends():
+            self._spare += 1
+            period.solutions[side] = self._spare
+            period.waters.append(_solution(self._cells, number, place))
+            self._text += f"COPY solution {number} {self._spare} # at the {side} end\nEND\n"
+        study.periods.append(period)
+        study.chemistry = self._text
 
 
 def read_study(path: Path, choice: int = 1) -> Study:
     """The study that starts with the file's ADVECTION or TRANSPORT block number `choice`."""
     simulations = read_simulations(path)
     everything = [block for blocks in simulations for block in blocks]
-    columns = [block for block in everything if block.keyword in _COLUMNS]
-    if not 1 <= choice <= len(columns):
-        raise PoetError(f"{path} has {len(columns) or 'no'} ADVECTION or TRANSPORT block(s).")
+    count = sum(len(_columns(blocks)) for blocks in simulations)
+    if not 1 <= choice <= count:
+        raise PoetError(f"{path} has {count or 'no'} ADVECTION or TRANSPORT block(s).")
     # Numbers that the file cannot be using
-    spare = 10 ** max(len(n) for b in everything for n in re.findall(r"\d+", b.head.text + " 999"))
-
-    cells, text, seen = Cells(), "", list[Block]()
-    previous: dict[str, Column] = {}
-    lost: dict[str, dict[str, str]] = {keyword: {} for keyword in _COLUMNS}
-    study, left, ended = None, list[dict[str, Origin]](), ""
-    notes: list[str] = []
-    count = 0
+    lines = [block.head for block in everything]
+    lines += [line for b in everything if b.keyword == "solution_spread" for line in b.body]
+    numbers = [n for line in lines for n in re.findall(r"(?<![.\d])\d{1,8}\b", line.text)]
+    reader = _Reader(choice, 10 ** max(map(len, [*numbers, "999"])))
     for blocks in simulations:
-        cells.define(blocks)
-        text += _simulation_text([block for block in blocks if not is_late(block)])
-        seen += blocks
-        for block in (block for block in blocks if block.keyword in _COLUMNS):
-            count += 1
-            place, keyword = block.head.place, block.keyword
-            column, newly_lost = read_column(block, previous.get(keyword))
-            previous[keyword] = column
-            lost[keyword] |= newly_lost
-            if count == choice:
-                study = _start(column, place, cells)
-            elif study and (why := ended or _obstacle(study, column, cells, left)):
-                ended = "so is the one before it"
-                notes.append(f"{place}: {keyword.upper()} (--column {count}) is left out: {why}.")
-            if study and not ended:
-                stage = Stage(column.shifts, {})
-                for side, number, _ in column.open_ends():
-                    spare += 1
-                    stage.solutions[side] = spare
-                    study.waters.append(_solution(cells, number, place))
-                    text += f"COPY solution {number} {spare} # at the {side} end\nEND\n"
-                study.stages.append(stage)
-                study.chemistry = text
-                study.notes = [*_losses(study, seen), *filter(None, lost[keyword].values())]
-            cells.run_column(block, column.cells)
-            left = [cells.of(number + 1) for number in range(column.cells)]
-        cells.finish(blocks)
-        text += _simulation_text([block for block in blocks if is_late(block)])
+        reader.read(blocks)
 
+    study = reader.study
     assert study
-    study.notes = list(dict.fromkeys(study.notes + notes))
+    if not study.periods:
+        raise PoetError(" ".join([f"{study.place}: this column needs -shifts.", *study.losses]))
     for block in everything:
         if block.keyword == "database":
             study.database = block.head.text.strip()[len("database") :].strip(" \t\"'")

@@ -1,62 +1,32 @@
 """poet-tools from-phreeqc, against PHREEQC's own run of the same file."""
 
-import io
-import re
-from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
-import numpy as np
-import phreeqc
-from site_case import SiteCase
-
-from poet_tools.cli import main
-from poet_tools.verification import run_phreeqc
+from column_case import ColumnCase
 
 COLUMNS = Path(__file__).parent / "columns"
-DATABASE = Path(phreeqc.__file__).parent / "databases" / "phreeqc.dat"
-LITRE = 0.99704  # kg of water, which is what a cell of POET holds
 WATERS = "SOLUTION 0-4; Na 1; Cl 1\nEND\n"
 COLUMN = "TRANSPORT\n-cells 3; -shifts 2; -time_step 10\n"
 
 
-class FromPhreeqc(SiteCase):
-    def convert(self, text, *options, status=0):
-        """Returns the messages."""
-        source = self.folder / "my column.pqi"
-        source.write_bytes(text if isinstance(text, bytes) else text.encode())
-        arguments = ["from-phreeqc", str(source), "-o", str(self.folder / "input.i"), *options]
-        with redirect_stderr(io.StringIO()) as messages, redirect_stdout(io.StringIO()):
-            self.assertEqual(main(arguments), status, messages.getvalue())
-        return messages.getvalue()
-
+class FromPhreeqc(ColumnCase):
     def written(self):
         return [(self.folder / name).read_text() for name in ("input.i", "input_cells.pqi")]
 
-    def check(self, name, elements, limit):
-        """The worst cell at the end, relative to the element's largest value."""
-        text = (COLUMNS / f"{name}.pqi").read_text()
-        self.convert(text, "--database", str(DATABASE))
-        run = self.simulate("Cache/mode=off")
-        cells = len(run.centroid)
-        punch = f"SELECTED_OUTPUT; -reset false; -solution; -totals {elements}\nEND\n"
-        own = run_phreeqc(punch + re.sub(r"(?m)^SOLUTION [-\d]+", rf"\g<0>; -water {LITRE}", text))
-        rows = [np.flatnonzero(own["soln"] == cell + 1)[-1] for cell in range(cells)]
-        for element in elements.split():
-            theirs = LITRE * own[element][rows]
-            error = abs(run.field(element) - theirs).max() / theirs.max()
-            self.assertLess(error, limit, element)
+    def compare(self, name, elements):
+        self.check((COLUMNS / f"{name}.pqi").read_text(), elements, 1e-4, "Cache/mode=off")
 
     def test_zones_and_a_second_inflow(self):
-        self.check("pulse", "Na K Ca Mg Cl Br", 1e-4)
+        self.compare("pulse", "Na K Ca Mg Cl Br")
 
     def test_kinetics_and_saved_solutions(self):
-        self.check("kinetics", "Na K Ca", 1e-4)
+        self.compare("kinetics", "Na K Ca")
 
     def test_diffusion_on_unequal_cells(self):
-        self.check("diffusion", "Cl Br", 0.01)
+        self.compare("diffusion", "Cl Br")
 
     def test_dispersion_in_backward_flow(self):
-        self.check("backward", "Cl Br", 0.01)
+        self.compare("backward", "Cl Br")
 
     def test_files_as_people_save_them(self):
         text = "# Köln\n" + (COLUMNS / "pulse.pqi").read_text()
@@ -73,26 +43,37 @@ class FromPhreeqc(SiteCase):
         self.convert("INCLUDE$ .\\part.txt", "--force")
         self.assertEqual(self.written()[1], clean[1])
 
-    def test_names_what_is_lost(self):
-        notes = self.convert(
-            "DATABASE C:\\Program Files\\USGS\\wateq4f.dat\nSOLUTION 0; temp 60; -water 2\n"
-            "SOLUTION 1-3\nEND\nREACTION 2; NaCl 1; 0.1\nUSER_GRAPH\nUSER_PUNCH; 10 PUNCH STEP_NO\n"
-            f"{COLUMN}-stagnant 1 1e-6 0.3 0.1\n-multi_d true\n-interlayer_d false\nEND\n"
-            "TRANSPORT; -time_step 20\n"
-        )
-        for name in (
-            "-water",
-            "temperature",
-            ":5: REACTION",
-            "USER_GRAPH",
-            "STEP_NO",
-            ":10: -stag",
+    def test_refuses_what_would_change_the_result(self):
+        rate = "RATES; Salt; -start; 10 SAVE DIST; -end\nKINETICS 2; Salt\nEND\n"
+        later = COLUMN + "END\n{}\nTRANSPORT\n"
+        for text, message in (
+            (COLUMN + "-stagnant 1 1e-6 0.3 0.1", ":5: -stagnant"),
+            (COLUMN + "-multi_d true", ":5: -multi_d"),
+            (COLUMN + "-dispersivities 1 0 1", "0 in some cells only"),
+            (COLUMN + "-lengths 1e-4 2e-4", "unequal -lengths"),
+            (
+                "SOLUTION 0; temp 60\nEND\n" + COLUMN,
+                "temperature of the solutions is from 25 to 60",
+            ),
+            ("MIX 2; 1 0.5; 2 0.5\nEND\nADVECTION; -cells 3; -shifts 1", ":3: MIX"),
+            (rate + COLUMN, "a rate reads DIST"),
+            (later.format("") + "-dispersivities 2", "its -dispersivities differ"),
+            (later.format("EXCHANGE 2; NaX 1"), "defined anew"),
+            (later.format("SOLUTION_SPECIES; Na+ + Cl- = NaCl; log_k 1"), ":6: SOLUTION_SPECIES"),
         ):
+            self.assertIn(message, self.convert(WATERS + text, "--force", status=1))
+            self.assertIn(message, self.convert(WATERS + text, "--force", "--partial"))
+            self.assertIn("# Not carried over", self.written()[0])
+
+    def test_names_what_only_changes_the_output(self):
+        notes = self.convert(
+            f"DATABASE C:\\Program Files\\USGS\\wateq4f.dat\n{WATERS}"
+            f"USER_GRAPH\nUSER_PUNCH; 10 PUNCH STEP_NO\n{COLUMN}-interlayer_d false\nEND\n"
+            f"{WATERS}TRANSPORT; -time_step 20\n"
+        )
+        for name in ("USER_GRAPH", "STEP_NO", "--column"):
             self.assertIn(name, notes)
             self.assertIn(name, self.written()[0])
-        self.assertRegex(
-            notes, r"-multi_d(.|\n)*\(--column 2\) is left out: its cells, flow or time"
-        )
         self.assertNotIn("interlayer", notes)
         self.assertIn("database = wateq4f.dat", self.written()[0])
 
@@ -111,6 +92,7 @@ class FromPhreeqc(SiteCase):
             (WATERS + COLUMN + "-cells 9", "needs SOLUTION 5"),
             (WATERS + COLUMN + "-colour red", ":5: TRANSPORT has no option '-colour'"),
             (WATERS + COLUMN + "-lengths 0,5", ":5: cannot read '0,5' as lengths"),
+            (WATERS + COLUMN + "-time_step 2 months", ":5: cannot read '2 months'"),
             (WATERS + COLUMN + "-lengths 0", "longer than 0"),
             (WATERS + COLUMN + "-shifts 0", "needs -shifts"),
             (WATERS + "ADVECTION; -shifts 2", "needs -cells"),
