@@ -120,7 +120,7 @@ EquationStep::tableChance() const
 double
 EquationStep::solverChance() const
 {
-  return 1 / (500 + 3 * std::sqrt(_updates));
+  return 1 / (1000 + 3 * std::sqrt(_updates));
 }
 
 void
@@ -154,7 +154,10 @@ EquationStep::lookUp(CellStates & cells)
   // A cell that is read is solved, so that its reported values are its own
   _waiting.clear();
   for (std::uint32_t i = 0; i < _tasks.size(); ++i)
-    if (!_tasks[i].read && _tasks[i].equations->hasTangents())
+    if (const Task & task = _tasks[i];
+        !task.read && task.equations->hasTangents() &&
+        (!_thrift.frugal() || task.equations->equilibrium.guess.isCalm(cells.reportedOf(task.cell) +
+                                                                       _layout.firstGuess())))
       _waiting.push_back(i);
   while (!_waiting.empty())
   {
@@ -361,7 +364,7 @@ EquationStep::react(CellStates & cells, double time, double dt, const ReadCells 
 
   const double began = MPI_Wtime();
   gather(cells, time, dt, read);
-  if (_table && _counted && !_thrift.resting() && _budget.trust() > 0)
+  if (_table && _counted && _budget.trust() > 0)
     lookUp(cells);
   _table_seconds += _table ? MPI_Wtime() - began : 0;
   solveOpen(cells);

@@ -8,8 +8,9 @@
 namespace poet
 {
 /**
- * Decides from counted work whether the table is worth asking. It has a credit, in iterations of
- * Newton's method: hits add to it, misses and new entries draw on it, and a rest earns a little.
+ * Decides from counted work whether the table is worth asking for every cell. It has a credit, in
+ * iterations of Newton's method: hits add to it, and misses and new entries draw on it. Without
+ * credit it is frugal: only cells that hardly change ask, and a little is put by for a new trial.
  *
  * Equal cells are solved once on each rank that has them, so a plain count would depend on the
  * ranks. Distinct ones are counted by HyperLogLog (Flajolet et al. 2007), whose registers are
@@ -32,7 +33,7 @@ public:
   /// @param work  the mean iterations of the step's solves, or 0
   void endStep(const double * maxima, double work);
 
-  bool resting() const { return memory[Resting] != 0; }
+  bool frugal() const { return memory[Frugal] != 0; }
 
   /// All that a checkpoint needs
   std::vector<double> memory{0, first_credit, 3, 0};
@@ -40,7 +41,7 @@ public:
 private:
   enum Memory
   {
-    Resting,
+    Frugal,
     Credit,
     Work,
     Steps

@@ -37,10 +37,9 @@ public:
   /// Newton's step, of the basis's width, by the last factors
   void step(double * out);
 
-  /// How the unknowns answer to one mole more in the total of a row that is no phase's
-  void response(int row, double * out) const;
   /// Turns a gradient by the unknowns, which it spoils, into one by the rows' totals
-  void byTotals(double * by_unknowns, double * by_rows) const;
+  void byTotals(double * by_unknowns, double * by_rows);
+  bool many_gradients = false; ///< byTotals() is called often for each factor()
   /// The gradient by the unknowns of the sum of coefficient times moles
   void gradient(const Term * first, const Term * last, double * out);
 

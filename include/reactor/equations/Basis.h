@@ -45,6 +45,8 @@ public:
     return sum;
   }
   double entry(int i, int index) const;
+  /// Of the first `rows`
+  SparseRows transposed(int columns, int rows) const;
 
 private:
   Terms _terms;

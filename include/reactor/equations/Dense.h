@@ -70,12 +70,15 @@ public:
   bool factor();
   void solve(double * vector) const;
   void solveTransposed(double * vector) const;
+  /// The same as solveTransposed(), for the many vectors that repay an inverse.
+  void solveByInverse(double * vector);
   /// Replaces the columns from `size` on by their solutions. The factors are then spoilt.
   void solveCarried();
 
 private:
   int _size = 0, _width = 0;
-  std::vector<double> _upper, _lower, _reciprocals;
+  std::vector<double> _upper, _lower, _reciprocals, _inverse, _product;
+  bool _inverted = false;
   std::vector<int> _exchanges;
 };
 } // namespace poet::dense

@@ -34,10 +34,7 @@ public:
              Kinetics::Observer * observer);
 
   /// Whether a step's result is a function of the inputs that Linearisation names
-  bool hasTangents() const
-  {
-    return !rates.quantities.readsClock() && !rates.quantities.readsPhases();
-  }
+  bool hasTangents() const { return _has_tangents; }
   /// Whether react() gives all reported values
   bool writesColumns() const { return _writes_columns; }
 
@@ -65,6 +62,6 @@ private:
 
   std::vector<double> _amounts, _no_guess, _next;
   std::vector<int> _sorbed;
-  bool _writes_columns = true;
+  bool _writes_columns = true, _has_tangents = false;
 };
 } // namespace poet

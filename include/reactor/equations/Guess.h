@@ -7,7 +7,8 @@ namespace poet
 {
 /**
  * Where a solve ended, as a few numbers that stay with the cell, from which its next solve starts:
- * the auxiliary unknowns, then each basis species with its column. All 0 stands for no guess.
+ * the auxiliary unknowns, each basis species with its column, and last whether the cell
+ * had hardly changed since the solve before. All 0 stands for no guess.
  */
 class Guess
 {
@@ -18,7 +19,11 @@ public:
   {
     return static_cast<std::size_t>(system.solved) + system.conserved;
   }
-  static void write(const Speciation & speciation, double * numbers);
+  /// @param calm  the most by which a column may have moved since read() in a cell that hardly
+  /// changed
+  void write(const Speciation & speciation, double calm, double * numbers) const;
+  bool isCalm(const double * numbers) const { return numbers[length(_system) - 1] != 0; }
+  void setCalm(double * numbers) const { numbers[length(_system) - 1] = 1; }
 
   /// Returns the guess's basis if that suits the inventory, of which it sets `withheld`; else null
   Basis * read(const double * numbers, Inventory & inventory, Bases & bases);

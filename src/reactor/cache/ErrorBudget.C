@@ -11,9 +11,6 @@ namespace
 constexpr double quantum = 0x1p-24, most_quanta = 0x1p38;
 /// The part of a dissolved error's square that is still there a step later
 constexpr double water_memory = 0.95;
-/// Errors of successive steps have like signs more often than not, so they add up to more than
-/// their squares
-constexpr double lasting = 2;
 /// Between these parts of the tolerance the table's trust falls to none
 constexpr double alarm = 0.3, stop = 0.6;
 } // namespace
@@ -110,7 +107,7 @@ ErrorBudget::estimate(bool of_table_only) const
   {
     const double square =
         _memory[place(1, Table, v)] + (of_table_only ? 0 : _memory[place(1, Solver, v)]);
-    if (const double error = lasting * std::sqrt(square) / scale(v); error > worst)
+    if (const double error = std::sqrt(square) / scale(v); error > worst)
     {
       worst = error;
       where = &name;

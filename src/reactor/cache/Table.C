@@ -88,10 +88,6 @@ void
 Table::insert(const std::vector<Key> & keys, const void * values)
 {
   check(DHT_insert_collective(_table, keys.size(), keys.data(), values));
-  // A new entry counts as used. Otherwise its mark would tell whether some rank had a local copy,
-  // and a recovered run, which has none, would later evict other entries.
-  std::vector<char> copies(keys.size() * _value_bytes);
-  read(keys.data(), keys.size(), copies.data());
 }
 
 std::vector<double>

@@ -227,6 +227,7 @@ TangentTable::solveAndOffer(Equations & equations,
   else
     Tangent::makeBarren(_inputs, _scales, recipe.priority, _offered);
   _offered.insert(_offered.end(), guess, guess + _layout.guesses);
+  equations.equilibrium.guess.setCalm(&_offered[_offered.size() - _layout.guesses]);
   _offered.insert(_offered.end(), _question.begin(), _question.end());
   _offered.resize(start + _numbers);
   _offered_keys.push_back(search.key);

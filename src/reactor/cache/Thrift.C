@@ -8,8 +8,8 @@ namespace poet
 namespace
 {
 /// Costs, in iterations
-constexpr double lookup = 0.7, solve_overhead = 0.7, entry = 14;
-/// The part of a resting step's work that is put by for the next trial
+constexpr double lookup = 0.7, solve_overhead = 0.7, entry = 12;
+/// The part of a frugal step's work that is put by for the next trial
 constexpr double saving = 0.04;
 /// In steps of solving all: the credit with which a trial starts, and the most that is kept
 constexpr double trial = 5, most_credit = 30;
@@ -53,14 +53,14 @@ Thrift::endStep(const double * maxima, double work)
   double & credit = memory[Credit];
   if (++memory[Steps] <= trial)
     credit += all;
-  if (resting())
+  if (frugal())
   {
     credit += saving * all;
-    memory[Resting] = credit < trial * all;
+    memory[Frugal] = credit < trial * all;
     return;
   }
   credit += counts[Hit] * solve - (counts[Hit] + counts[Solve]) * lookup - counts[Entry] * entry;
   credit = std::min(credit, first_credit + most_credit * all);
-  memory[Resting] = credit < 0;
+  memory[Frugal] = credit < 0;
 }
 } // namespace poet

@@ -155,20 +155,13 @@ Balances::step(double * out)
 }
 
 void
-Balances::response(int row, double * out) const
+Balances::byTotals(double * by_unknowns, double * by_rows)
 {
   const Basis & basis = *_speciation.basis;
-  const int unknown = row < basis.free ? row : basis.auxiliary(System::water_mass);
-  std::fill_n(out, basis.width, 0.);
-  out[unknown] = _scales[unknown];
-  _factors.solve(out);
-}
-
-void
-Balances::byTotals(double * by_unknowns, double * by_rows) const
-{
-  const Basis & basis = *_speciation.basis;
-  _factors.solveTransposed(by_unknowns);
+  if (many_gradients)
+    _factors.solveByInverse(by_unknowns);
+  else
+    _factors.solveTransposed(by_unknowns);
   for (int row = 0; row < basis.free; ++row)
     by_rows[row] = by_unknowns[row] * _scales[row];
   std::fill(by_rows + basis.free, by_rows + basis.waterRow(), 0.);

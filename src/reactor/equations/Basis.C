@@ -4,6 +4,7 @@
 #include "reactor/equations/Dense.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include <xxhash.h>
 
@@ -27,38 +28,41 @@ has(const Terms & terms, int index)
       terms.begin(), terms.end(), [index](const Term & term) { return term.index == index; });
 }
 
-/// Gauss-Jordan elimination. Returns false if the matrix is singular.
+/// Gauss-Jordan elimination on n rows of 2 n entries, whose right half becomes the inverse
 bool
-invert(Matrix & matrix)
+invert(std::size_t n, std::vector<double> & matrix)
 {
-  const std::size_t n = matrix.size();
-  std::vector<std::size_t> filled;
+  const auto row = [&](std::size_t i) { return &matrix[2 * n * i]; };
   for (std::size_t i = 0; i < n; ++i)
-  {
-    matrix[i].resize(2 * n);
-    matrix[i][n + i] = 1;
-  }
+    row(i)[n + i] = 1;
+  std::vector<std::size_t> filled, reached;
   for (std::size_t k = 0; k < n; ++k)
   {
-    const auto smaller = [k](auto & a, auto & b) { return std::abs(a[k]) < std::abs(b[k]); };
-    std::swap(matrix[k], *std::max_element(matrix.begin() + k, matrix.end(), smaller));
-    const double pivot = matrix[k][k];
+    std::size_t best = k;
+    reached.clear();
+    for (std::size_t i = 0; i < n; ++i)
+      if (row(i)[k] != 0)
+      {
+        reached.push_back(i);
+        best = i > k && std::abs(row(i)[k]) > std::abs(row(best)[k]) ? i : best;
+      }
+    if (best != k)
+      std::swap_ranges(row(k) + k, row(k + 1), row(best) + k);
+    const double pivot = row(k)[k];
     if (cleaned(pivot) == 0)
       return false;
     filled.clear();
     for (std::size_t j = k; j < 2 * n; ++j)
-      if (matrix[k][j] != 0)
+      if (row(k)[j] != 0)
       {
-        matrix[k][j] /= pivot;
+        row(k)[j] /= pivot;
         filled.push_back(j);
       }
-    for (std::size_t i = 0; i < n; ++i)
-      if (const double factor = matrix[i][k]; i != k && factor != 0)
+    for (const std::size_t i : reached)
+      if (const double factor = row(i)[k]; i != k && factor != 0)
         for (const std::size_t j : filled)
-          matrix[i][j] = cleaned(matrix[i][j] - factor * matrix[k][j]);
+          row(i)[j] = cleaned(row(i)[j] - factor * row(k)[j]);
   }
-  for (auto & row : matrix)
-    row.erase(row.begin(), row.begin() + n);
   return true;
 }
 
@@ -83,32 +87,45 @@ public:
            const Subsystem & subsystem,
            const std::vector<int> & local,
            Terms Species::*member)
-    : _parts(system.conserved), _values(local.size())
   {
-    Matrix matrix;
-    for (const int i : local)
-      matrix.push_back(restricted(system.species[subsystem.species[i]].*member, subsystem));
-    singular = !invert(matrix);
-    for (std::size_t q = 0; q < local.size() && !singular; ++q)
-      for (std::size_t row = 0; row < local.size(); ++row)
-        if (matrix[q][row] != 0)
-          _parts[subsystem.rows[q]].push_back({static_cast<int>(row), matrix[q][row]});
+    const std::size_t n = local.size();
+    std::vector<int> place(system.conserved, -1);
+    for (std::size_t q = 0; q < n; ++q)
+      place[subsystem.rows[q]] = static_cast<int>(q);
+    std::vector<double> matrix(2 * n * n);
+    for (std::size_t row = 0; row < n; ++row)
+      for (const auto & [q, coefficient] : system.species[subsystem.species[local[row]]].*member)
+        if (place[q] >= 0)
+          matrix[2 * n * row + place[q]] = coefficient;
+    singular = !invert(n, matrix);
+    for (const int q : place)
+    {
+      for (std::size_t row = 0; q >= 0 && row < n; ++row)
+        if (const double entry = matrix[2 * n * q + n + row]; entry != 0)
+          _parts.add(static_cast<int>(row), entry);
+      _parts.endRow();
+    }
   }
 
-  const std::vector<double> & operator()(const Terms & terms)
+  /// In the order of the rows
+  const Terms & operator()(const Terms & terms)
   {
-    std::fill(_values.begin(), _values.end(), 0.);
+    _result.clear();
     for (const Term & term : terms)
       for (const Term & part : _parts[term.index])
-        _values[part.index] = cleaned(_values[part.index] + term.coefficient * part.coefficient);
-    return _values;
+        addTerm(_result, part.index, term.coefficient * part.coefficient);
+    std::sort(_result.begin(), _result.end(), [](auto & a, auto & b) { return a.index < b.index; });
+    return _result;
   }
+
+  /// For each conserved quantity or master
+  const SparseRows & parts() const { return _parts; }
 
   bool singular = false;
 
 private:
-  std::vector<Terms> _parts;
-  std::vector<double> _values;
+  SparseRows _parts;
+  Terms _result;
 };
 
 std::uint64_t
@@ -182,6 +199,22 @@ Subsystem::Subsystem(const System & system, const Presence & present)
       borrowers.emplace_back(i, localised(borrowed));
 }
 
+SparseRows
+SparseRows::transposed(int columns, int rows) const
+{
+  SparseRows result;
+  result._starts.assign(columns + 2, 0);
+  result._terms.resize(_starts[rows]);
+  for (int at = 0; at < _starts[rows]; ++at)
+    ++result._starts[_terms[at].index + 2];
+  std::partial_sum(result._starts.begin(), result._starts.end(), result._starts.begin());
+  for (int row = 0; row < rows; ++row)
+    for (const auto & [column, coefficient] : (*this)[row])
+      result._terms[result._starts[column + 1]++] = {row, coefficient};
+  result._starts.pop_back();
+  return result;
+}
+
 double
 SparseRows::entry(int i, int index) const
 {
@@ -229,20 +262,13 @@ Basis::Basis(const System & system, Subsystem & within, const std::vector<int> &
       slopes[i * width + column] += value;
   };
 
-  std::vector<Terms> balances(rows());
   for (int i = 0; i < static_cast<int>(subsystem.species.size()); ++i)
   {
     const Species & one = system.species[subsystem.species[i]];
-    const auto &reaction = reactionOf(one.reaction), &content = contentOf(one.content);
-    for (int row = 0; row < rows(); ++row)
-    {
-      if (reaction[row] != 0)
-        reactions.add(columnOf(row), reaction[row]);
-      if (content[row] != 0)
-        contents.add(row, content[row]);
-      if (content[row] != 0 && one.hasAmount())
-        balances[row].push_back({i, content[row]});
-    }
+    for (const auto & [row, coefficient] : reactionOf(one.reaction))
+      reactions.add(columnOf(row), coefficient);
+    for (const auto & [row, coefficient] : contentOf(one.content))
+      contents.add(row, coefficient);
     reactions.endRow();
     contents.endRow();
     if (!one.hasAmount())
@@ -254,27 +280,23 @@ Basis::Basis(const System & system, Subsystem & within, const std::vector<int> &
     _factors.push_back(one.ln_factor);
   }
 
-  for (const auto & relation : subsystem.relations)
-    balances.push_back(relation.species);
-  for (const Terms & balance : balances)
+  const SparseRows balances = contents.transposed(rows(), subsystem.counted);
+  const auto addBalance = [this](const auto & balance)
   {
     for (const Term & term : balance)
       (term.coefficient > 0 ? gains : losses).add(term.index, std::abs(term.coefficient));
     gains.endRow();
     losses.endRow();
-  }
-
-  Matrix parts;
-  for (int q = 0; q < system.conserved; ++q)
-    parts.push_back(contentOf({{q, 1}}));
-  hydrogen = parts[System::electron];
+  };
   for (int row = 0; row < rows(); ++row)
-  {
-    for (int q = 0; q < system.conserved; ++q)
-      if (parts[q][row] != 0)
-        totals.add(q, parts[q][row]);
-    totals.endRow();
-  }
+    addBalance(balances[row]);
+  for (const auto & relation : subsystem.relations)
+    addBalance(relation.species);
+
+  totals = contentOf.parts().transposed(rows(), system.conserved);
+  hydrogen.resize(rows());
+  for (const auto & [row, coefficient] : contentOf.parts()[System::electron])
+    hydrogen[row] = coefficient;
   _apart.resize(free);
 }
 
@@ -302,9 +324,10 @@ Basis::totalsApartFrom(int redox)
   if (apart)
     return *apart;
   apart = std::make_unique<SparseRows>();
+  Terms terms;
   for (int row = 0; row < rows(); ++row)
   {
-    Terms terms(totals[row].begin(), totals[row].end());
+    terms.assign(totals[row].begin(), totals[row].end());
     if (hydrogen[row] != 0)
       for (const Term & term : totals[redox])
         addTerm(terms, term.index, -redoxShare(row, redox) * term.coefficient);

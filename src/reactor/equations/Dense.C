@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstdint>
+#include <utility>
 
 namespace poet::dense
 {
@@ -99,6 +100,39 @@ eliminate(
           at(row + j) -= factor * at(pivot + j);
   }
   return true;
+}
+
+/// Applies the row operations of eliminate() and of the back substitution to the rows of `matrix`
+POET_WIDEST_VECTORS void
+substitute(int size,
+           int width,
+           const double * upper,
+           const double * lower,
+           const double * reciprocals,
+           const int * exchanges,
+           double * matrix)
+{
+  const std::ptrdiff_t stride = width;
+  for (int k = 0; k < size; ++k)
+  {
+    double * const own = matrix + k * stride;
+    if (exchanges[k] != k)
+      std::swap_ranges(own, own + width, matrix + exchanges[k] * stride);
+    for (int i = k + 1; i < size; ++i)
+      if (const double factor = lower[k * stride + i]; factor != 0)
+        for (int j = 0; j < width; j += lanes)
+          at(matrix + i * stride + j) -= factor * at(own + j);
+  }
+  for (int k = size - 1; k >= 0; --k)
+  {
+    double * const own = matrix + k * stride;
+    for (int j = 0; j < width; j += lanes)
+      at(own + j) *= reciprocals[k];
+    for (int i = 0; i < k; ++i)
+      if (const double factor = upper[i * stride + k]; factor != 0)
+        for (int j = 0; j < width; j += lanes)
+          at(matrix + i * stride + j) -= factor * at(own + j);
+  }
 }
 } // namespace
 
@@ -204,6 +238,7 @@ Factors::resize(int size, int width)
 bool
 Factors::factor()
 {
+  _inverted = false;
   return eliminate(
       _size, _width, _upper.data(), _lower.data(), _reciprocals.data(), _exchanges.data());
 }
@@ -249,6 +284,27 @@ Factors::solveTransposed(double * vector) const
     vector[k] = vector[_exchanges[k]];
     vector[_exchanges[k]] = sum;
   }
+}
+
+void
+Factors::solveByInverse(double * vector)
+{
+  if (!std::exchange(_inverted, true))
+  {
+    _inverse.assign(static_cast<std::size_t>(_size) * _width, 0);
+    for (std::size_t i = 0; i < _inverse.size(); i += _width + 1)
+      _inverse[i] = 1;
+    substitute(_size,
+               _width,
+               _upper.data(),
+               _lower.data(),
+               _reciprocals.data(),
+               _exchanges.data(),
+               _inverse.data());
+  }
+  _product.assign(_width, 0);
+  addColumns(_inverse.data(), vector, _size, _width, _product.data());
+  std::copy_n(_product.begin(), _size, vector);
 }
 
 void

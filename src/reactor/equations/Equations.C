@@ -16,6 +16,7 @@ Equations::Equations(ChemicalSystem of, const StateLayout & states)
     _no_guess(Guess::length(system)),
     _next(layout.width())
 {
+  _has_tangents = !rates.quantities.readsClock() && !rates.quantities.readsPhases();
   for (std::size_t i = 0; i < system.species.size(); ++i)
     if (system.species[i].reported >= 0)
       _sorbed.push_back(static_cast<int>(i));
@@ -82,7 +83,8 @@ Equations::report(double * reported) const
     const double moles = subsystem.local[i] < 0 ? 0 : speciation.moles[subsystem.local[i]];
     reported[system.species[i].reported] = moles < none ? 0 : moles;
   }
-  Guess::write(speciation, reported + layout.firstGuess());
+  equilibrium.guess.write(
+      speciation, std::sqrt(equilibrium.accuracy), reported + layout.firstGuess());
 }
 
 bool

@@ -11,20 +11,24 @@ constexpr double range = 1024;
 } // namespace
 
 void
-Guess::write(const Speciation & speciation, double * numbers)
+Guess::write(const Speciation & speciation, double calm, double * numbers) const
 {
   const Basis & basis = *speciation.basis;
   double * const end = numbers + length(speciation.system);
   numbers = std::copy_n(&speciation.x[basis.free], speciation.system.solved, numbers);
+  bool unchanged = species.size() + 1 == basis.species.size();
   for (int row = 0; row < basis.waterRow(); ++row)
   {
     const int local = basis.species[row];
     double column = row < basis.free ? speciation.x[row] : 0;
     if (row < basis.free && speciation.non_ideal.any())
       column -= speciation.non_ideal.excess[local];
+    unchanged = unchanged && species[row] == basis.subsystem.species[local] &&
+                std::abs(column - columns[row]) < calm;
     *numbers++ = basis.subsystem.species[local] + 1.5 + std::clamp(column / range, -0.49, 0.49);
   }
   std::fill(numbers, end, 0.);
+  end[-1] = unchanged;
 }
 
 Basis *

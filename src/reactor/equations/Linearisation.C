@@ -236,6 +236,7 @@ Linearisation::see(double length, bool last)
     propagate(length);
   if (!_sound || (length > 0 && !last))
     return;
+  _equations->equilibrium.balances.many_gradients = true;
   watchPhases();
   if (kinetic)
     watchRates();

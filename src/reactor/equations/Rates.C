@@ -87,6 +87,7 @@ Rates::byExtents(const Basis & basis, const double * gradient, double * out) con
 void
 Rates::differentiate(Equilibrium & equilibrium)
 {
+  equilibrium.balances.many_gradients = 10 * reactants > equilibrium.speciation.basis->unknowns;
   for (std::size_t k = 0; k < static_cast<std::size_t>(reactants); ++k)
   {
     programs.savedGradient(k, _by_inputs.data());

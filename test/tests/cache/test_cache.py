@@ -116,7 +116,7 @@ class Files(CacheCase):
         related = "ReactiveTransport/Zones/aquifer/permeability=1.05e-12"
         cold = self.run_inputs([self.input], related)
         warm = self.run_inputs([self.input], related, self.load, ranks=3)
-        self.assertLess(warm.report["phreeqc_solves"], cold.report["phreeqc_solves"] / 2)
+        self.assertLess(warm.report["equation_solves"], cold.report["equation_solves"] / 2)
         exact = self.run_inputs([self.input], related, f"{CACHE}mode=off")
         self.assertLess(compare(warm, exact).error, 1e-3)
 
@@ -129,14 +129,14 @@ class Files(CacheCase):
         self.run_inputs(main, "Executioner/num_steps=20", f"{CACHE}save='{self.file}'")
         cold = self.run_inputs(main, steps, related)
         warm = self.run_inputs(main, steps, related, self.load)
-        self.assertLess(warm.report["phreeqc_solves"], cold.report["phreeqc_solves"] / 2)
+        self.assertLess(warm.report["equation_solves"], cold.report["equation_solves"] / 2)
         self.assertLess(compare(warm, cold).error, 1e-3)
 
     def test_a_file_of_format_1_loads(self):
         released = Path(__file__).parent / "format_1.h5"
         cold = self.run_case("exchange_column")
         warm = self.run_case("exchange_column", f"{CACHE}load={released}")
-        self.assertLess(warm.report["phreeqc_solves"], cold.report["phreeqc_solves"] / 2)
+        self.assertLess(warm.report["equation_solves"], cold.report["equation_solves"] / 2)
         self.assertLess(compare(warm, CASES / "exchange_column" / "reference.csv").error, 1e-3)
 
     def test_another_chemistry_is_refused_by_what_differs(self):
