@@ -98,7 +98,7 @@ private:
   Thrift _thrift;
   ReactorCounts _counts;
   std::int64_t _earlier_evictions = 0;
-  double _steps = 0, _updates = 0; ///< so far, on all ranks
+  double _steps = 0, _updates = 0, _audits = 0; ///< so far, on all ranks
   double _table_seconds = 0;
 
   // Of the present step

@@ -29,6 +29,7 @@ enum Sum : std::size_t
   Solved,
   Failures,
   Disagreements,
+  Audits,
   Sums
 };
 } // namespace
@@ -120,6 +121,9 @@ EquationStep::tableChance() const
 double
 EquationStep::solverChance() const
 {
+  // Even the smallest run has one
+  if (_audits == 0)
+    return 2 / (_updates / _steps + 4);
   return 1 / (1000 + 3 * std::sqrt(_updates));
 }
 
@@ -327,6 +331,7 @@ EquationStep::agree()
   sums[Solved] = _solved;
   sums[Failures] = _rest.failure.has_value();
   sums[Disagreements] = _disagreement.first >= 0;
+  sums[Audits] = static_cast<double>(_counts.audits);
   _budget.share(sums, maxima);
   const std::size_t of_thrift = maxima.size();
   _thrift.share(maxima);
@@ -336,6 +341,7 @@ EquationStep::agree()
   _rest.failed = sums[Failures] > 0;
   _budget.endStep(&sums[Sums], maxima.data(), sums[Cells]);
   _thrift.endStep(&maxima[of_thrift], _counted ? sums[Work] / std::max(sums[Solved], 1.) : 0);
+  _audits = sums[Audits];
   _steps += 1;
   _updates += sums[Cells];
   if (sums[Offers] > 0)

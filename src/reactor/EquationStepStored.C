@@ -56,6 +56,8 @@ EquationStep::adopt(const std::vector<double> & questions)
   }
   std::sort(candidates.begin(), candidates.end(), [](auto & a, auto & b) { return a.key < b.key; });
 
+  _thrift.grant(sumOver(_comm, static_cast<double>(candidates.size())));
+
   // Each round fills one more level of boxes
   const std::vector<double> unbounded(_layout.width(), 1e100);
   for (int round = 0; round < TangentTable::levels && anyOver(_comm, !candidates.empty()); ++round)
@@ -128,7 +130,7 @@ EquationStep::store()
                             all.hits,
                             all.predictions,
                             all.evictions});
-  Image::append(bytes, std::vector{_steps, _updates});
+  Image::append(bytes, std::vector{_steps, _updates, _audits});
   Image::append(bytes, _budget.memory());
   Image::append(bytes, _thrift.memory);
   Image::append(bytes, std::vector<char>(obstacles.begin(), obstacles.end()));
@@ -154,6 +156,7 @@ EquationStep::restore(const std::vector<std::string_view> & parts)
   const auto progress = common.array<double>(StoredProgress);
   _steps = progress.at(0);
   _updates = progress.at(1);
+  _audits = progress.at(2);
   if (const auto memory = common.array<double>(StoredBudget);
       memory.size() == _budget.memory().size())
     _budget.recall(memory);

@@ -33,6 +33,8 @@ public:
   /// @param work  the mean iterations of the step's solves, or 0
   void endStep(const double * maxima, double work);
 
+  /// Credits entries that come from another run
+  void grant(double entries);
   bool frugal() const { return memory[Frugal] != 0; }
 
   /// All that a checkpoint needs

@@ -73,7 +73,9 @@ TangentTable::rootKey(const Equations & equations,
 {
   const ChemicalSystem & system = equations.system;
   const Inventory & inventory = equations.equilibrium.inventory;
-  _box.assign({static_cast<double>(conditions.zone), conditions.temperature, conditions.dt});
+  _box.assign({static_cast<double>(conditions.zone),
+               conditions.temperature,
+               equations.rates.reactants > 0 ? conditions.dt : 0});
   for (int row = 0; row < basis.free; ++row)
   {
     // A total that is a small difference of larger amounts has no box of its own

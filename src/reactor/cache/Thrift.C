@@ -23,6 +23,12 @@ Thrift::count(Event event, const Key & key)
 }
 
 void
+Thrift::grant(double entries)
+{
+  memory[Credit] += entries * entry;
+}
+
+void
 Thrift::share(std::vector<double> & maxima) const
 {
   maxima.insert(maxima.end(), _registers.begin(), _registers.end());
