@@ -74,6 +74,8 @@ private:
     TangentTable::Search search{};
   };
 
+  /// A later step of no length only fills in reported values, and must leave no trace
+  bool learns() const { return _counted || _steps == 0; }
   void gather(const CellStates & cells, double time, double dt, const ReadCells & read);
   void lookUp(CellStates & cells);
   /// The share of the table's answers that are checked, and of the solves

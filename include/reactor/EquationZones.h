@@ -26,7 +26,9 @@ public:
   /// Leaves a zone and those like it to PHREEQC from now on, with a warning
   void giveUp(int zone, const std::string & disagreement);
 
-  /// The relative error of a solve
+  /// Makes the integrators more accurate than usual, or as usual again
+  void setStrict(bool strict);
+  /// The usual relative error of a solve
   double accuracy() const { return _accuracy; }
 
 private:
@@ -35,5 +37,6 @@ private:
   std::vector<int> _like;
   std::vector<std::unique_ptr<Equations>> _equations;
   double _accuracy = 0;
+  bool _strict = false;
 };
 } // namespace poet

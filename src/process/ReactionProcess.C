@@ -57,6 +57,8 @@ ReactionProcess::ReactionProcess(ProcessContext & context)
 
   // No error, because one assignment on the command line may turn the cache off
   const auto & cache = context.settings.cache;
+  if (cache.mode == CacheSettings::Mode::Equations && !cache.save.empty())
+    context.notices.say("save", "With 'mode = equations' in [Cache], there is no cache to save.");
   if (cache.mode == CacheSettings::Mode::Off && !cache.save.empty())
     context.notices.say("save", "With 'mode = off' in [Cache], there is no cache to save.");
 }

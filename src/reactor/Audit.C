@@ -9,8 +9,8 @@ namespace poet
 {
 namespace
 {
-/// The relative difference that passes
-constexpr double agreement = 1e-6;
+/// The relative difference that passes. In a fixed volume PHREEQC finds the pressure to 0.001 atm.
+constexpr double usual_agreement = 1e-6, agreement_in_volume = 3e-5;
 /// Moles of oxygen, and a part of the ionic strength in charge, that PHREEQC's balances may lack
 constexpr double unresolved_oxygen = 2e-10, unresolved_charge = 1e-11;
 
@@ -60,8 +60,10 @@ audit(Equations & equations,
     return "";
   const bool with_rates = ours.size() > width + 1;
   const double unit = equations.kinetics.unit();
-  const auto probe = chemistry.probe(
-      {conditions.zone, conditions.temperature, conditions.time, 0}, given, with_rates ? unit : 0);
+  const auto probe = chemistry.probe({conditions.zone, conditions.temperature, conditions.time, 0},
+                                     given,
+                                     with_rates ? unit : 0,
+                                     equations.activities());
   if (!probe)
     return "";
   std::vector<double> theirs = probe->next;
@@ -71,6 +73,8 @@ audit(Equations & equations,
 
   // PHREEQC's residuals count against all that there is of an element
   std::vector<double> allowed(ours.size());
+  const double agreement =
+      equations.system.gas_pressure < 0 ? usual_agreement : agreement_in_volume;
   double most = 0;
   for (std::size_t v = StateLayout::first_element; v < width; ++v)
     if (layout.variables[v].kind != StateLayout::Kind::Property)

@@ -240,10 +240,13 @@ EquationStep::solve(CellStates & cells, Task & task, bool offer)
     return;
   }
   _counts.equation_solves += _counted;
-  _work += static_cast<double>(task.cells * (equations.equilibrium.iterations - iterations));
-  _solved += static_cast<double>(task.cells);
-  _thrift.count(Thrift::Solve, task.key);
-  _budget.see(state, reported[StateLayout::ph]);
+  if (learns())
+  {
+    _work += static_cast<double>(task.cells * (equations.equilibrium.iterations - iterations));
+    _solved += static_cast<double>(task.cells);
+    _thrift.count(Thrift::Solve, task.key);
+    _budget.see(state, reported[StateLayout::ph]);
+  }
   if (punched)
   {
     const Conditions & c = task.conditions;
@@ -254,7 +257,8 @@ EquationStep::solve(CellStates & cells, Task & task, bool offer)
   }
   // A whole step also holds the errors of both integrators
   if (audited && equations.rates.reactants > 0)
-    if (const auto probe = _chemistry.probe(task.conditions, _before.data(), 0))
+    if (const auto probe =
+            _chemistry.probe(task.conditions, _before.data(), 0, equations.activities()))
       _budget.compare(ErrorBudget::Solver,
                       state,
                       reported[StateLayout::ph],
@@ -339,6 +343,8 @@ EquationStep::agree()
 
   _rest.anywhere = sums[Left] > 0;
   _rest.failed = sums[Failures] > 0;
+  if (!learns())
+    return;
   _budget.endStep(&sums[Sums], maxima.data(), sums[Cells]);
   _thrift.endStep(&maxima[of_thrift], _counted ? sums[Work] / std::max(sums[Solved], 1.) : 0);
   _audits = sums[Audits];
@@ -368,6 +374,7 @@ EquationStep::react(CellStates & cells, double time, double dt, const ReadCells 
   _work = _solved = 0;
   _counted = dt > 0;
 
+  _zones.setStrict(_budget.isStrained());
   const double began = MPI_Wtime();
   gather(cells, time, dt, read);
   if (_table && _counted && _budget.trust() > 0)

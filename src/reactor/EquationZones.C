@@ -3,6 +3,7 @@
 #include "reactor/Audit.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace poet
 {
@@ -10,6 +11,8 @@ namespace
 {
 /// The errors that an equilibrium and a step of the kinetics may have, as parts of the tolerance
 constexpr double equilibrium_part = 0.01, kinetics_part = 0.3;
+/// A factor on the second, once audits find much error
+constexpr double strict_part = 0.05;
 /// With mode = equations an equilibrium is smooth enough for derivatives by finite differences
 constexpr double smooth = 1e-11;
 } // namespace
@@ -72,6 +75,15 @@ bool
 EquationZones::all() const
 {
   return std::all_of(_like.begin(), _like.end(), [this](int zone) { return equations(zone); });
+}
+
+void
+EquationZones::setStrict(bool strict)
+{
+  if (std::exchange(_strict, strict) != strict)
+    for (const auto & one : _equations)
+      if (one)
+        one->kinetics.tolerance = _accuracy * (strict ? strict_part : 1);
 }
 
 void

@@ -43,6 +43,8 @@ public:
   const double * largest() const { return _memory.data(); }
   /// From 1 down to 0, as the table uses up its part of the tolerance
   double trust() const { return _trust; }
+  /// Whether all errors together come near the tolerance
+  bool isStrained() const { return _strained; }
   /// The error, and the field in which it is largest
   std::pair<double, std::string> estimate(bool of_table_only = false) const;
 
@@ -66,5 +68,6 @@ private:
   /// The largest values; then by source the mean square errors at present, and at their worst
   std::vector<double> _memory;
   double _trust = 1;
+  bool _strained = false;
 };
 } // namespace poet

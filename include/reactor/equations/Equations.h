@@ -38,6 +38,9 @@ public:
   /// Whether react() gives all reported values
   bool writesColumns() const { return _writes_columns; }
 
+  /// Of the last solve: log10 of those of the solutes and the electron, by name
+  std::map<std::string, double> activities() const;
+
   /// The rate that did not end in the last react(), if any
   std::optional<std::string> endlessRate() const;
 

@@ -20,6 +20,11 @@ public:
   /// The solution's activities, scaled to the new totals, stay as PHREEQC's first guess
   void write(const double * state, cxxSolution & solution) const;
 
+  /// Takes log10 activities, by the names of species, as the first guess
+  static void suggest(const Phreeqc & phreeqc,
+                      const std::map<std::string, double> & activities,
+                      cxxSolution & solution);
+
   /// Kilograms in a mole
   double waterMass() const { return _water_mass; }
 

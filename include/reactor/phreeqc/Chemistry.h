@@ -75,11 +75,17 @@ public:
     double ph = 0;
     std::vector<double> saved; ///< by each rate, at the result
   };
+  /// log10 activities by the names of species, H+ and e- among them
+  using Activities = std::map<std::string, double>;
   /**
    * One try at a solve, for an audit, which leaves no warning behind. Empty if it fails.
    * @param rate_time  the TIME for which the rates are run; 0 for none
+   * @param start      a first guess, which saves most of the iterations
    */
-  std::optional<Probe> probe(const Conditions & conditions, const double * state, double rate_time);
+  std::optional<Probe> probe(const Conditions & conditions,
+                             const double * state,
+                             double rate_time,
+                             const Activities & start);
 
   /// What PHREEQC said of the last solve that failed
   std::string lastFailure() const;

@@ -96,6 +96,7 @@ ErrorBudget::recall(const std::vector<double> & memory)
   const double left =
       std::clamp((stop - estimate(true).first / _tolerance) / (stop - alarm), 0., 1.);
   _trust = left * left;
+  _strained = estimate().first > stop * _tolerance;
 }
 
 std::pair<double, std::string>

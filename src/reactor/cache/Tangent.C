@@ -23,6 +23,29 @@ row(T * matrix, int i, int width)
   return matrix + static_cast<std::ptrdiff_t>(i) * width;
 }
 
+/// The error allowed is so many times less where the step magnifies it, as growth from a seed does
+constexpr double of_growth = 8;
+
+/// Whether more of some input at the start of the step makes the reactions give more of it
+bool
+magnifies(const Equations & equations, const Linearisation & linear)
+{
+  const Basis & basis = *equations.equilibrium.speciation.basis;
+  const int inputs = static_cast<int>(linear.point.size()), reactants = equations.rates.reactants;
+  const double * extents = linear.gradients.data() + linear.gradients.size() -
+                           static_cast<std::size_t>(reactants) * inputs;
+  std::vector<double> gains(inputs);
+  for (int k = 0; k < reactants; ++k, extents += inputs)
+  {
+    gains[basis.free + 1 + k] = -extents[basis.free + 1 + k];
+    for (const auto & [j, coefficient] :
+         basis.contents[basis.subsystem.local[equations.system.reactants[k].species]])
+      if (j < basis.free)
+        gains[j] += coefficient * extents[j];
+  }
+  return *std::max_element(gains.begin(), gains.end()) > 0.01;
+}
+
 /// For each amount, what its error is measured against; 0 for one that is watched otherwise
 std::vector<double>
 yardsticks(const Equations & equations,
@@ -215,7 +238,7 @@ Tangent::make(const Equations & equations,
   makeBarren(linear.point, linear.scales, recipe.priority, out);
   out.resize(start + length(inputs, amounts, kept));
   double * numbers = &out[start];
-  numbers[Allowed] = recipe.allowed;
+  numbers[Allowed] = recipe.allowed / (magnifies(equations, linear) ? of_growth : 1);
   numbers[Amounts] = amounts;
   numbers[Margins] = kept;
   const Tangent view(numbers);
@@ -291,6 +314,6 @@ Tangent::make(const Equations & equations,
         curvature = std::min(curvature, unconfirmed_curvature);
     }
   }
-  numbers[Reach] = recipe.allowed / curvature;
+  numbers[Reach] = numbers[Allowed] / curvature;
 }
 } // namespace poet

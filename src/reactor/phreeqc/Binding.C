@@ -129,6 +129,23 @@ SolutionBinding::write(const double * state, cxxSolution & solution) const
 }
 
 void
+SolutionBinding::suggest(const Phreeqc & phreeqc,
+                         const std::map<std::string, double> & activities,
+                         cxxSolution & solution)
+{
+  for (const master * one : phreeqc.master)
+    if (const auto found = activities.find(one->s->name); found != activities.end())
+    {
+      if (one->s == phreeqc.s_hplus)
+        solution.Set_ph(-found->second);
+      else if (one->s == phreeqc.s_eminus)
+        solution.Set_pe(-found->second);
+      else if (one->type == AQ)
+        solution.Get_master_activity()[one->elt->name] = found->second;
+    }
+}
+
+void
 ReactantBinding::read(Cell & cell, double * state) const
 {
   auto next = phases.begin();

@@ -472,7 +472,10 @@ Chemistry::system(int number) const
 }
 
 std::optional<Chemistry::Probe>
-Chemistry::probe(const Conditions & conditions, const double * state, double rate_time)
+Chemistry::probe(const Conditions & conditions,
+                 const double * state,
+                 double rate_time,
+                 const Activities & start)
 {
   auto & self = *_implementation;
   const Zone & zone = self.zones.at(conditions.zone);
@@ -483,14 +486,22 @@ Chemistry::probe(const Conditions & conditions, const double * state, double rat
       probe.saved = self.solver->rates(rate_time);
   };
   const auto warnings = self.worker.takeWarnings();
-  auto solved = self.solve(conditions, state, zone.equilibrated, {}, runRates);
+  Guesses::Guess guess = zone.equilibrated;
+  self.solution_binding->write(state, guess.cell.solution);
+  SolutionBinding::suggest(self.worker.phreeqc(), start, guess.cell.solution);
+  auto solved = self.solve(conditions, state, guess, {}, runRates);
   // PHREEQC lets a gas's pressure, Donnan layers and the slope of SIT lag behind its last iteration
   const auto & layers = zone.reactants.layers;
   const bool lags = zone.reactants.gas_volume || (!layers.empty() && layers[0].water) ||
                     self.worker.phreeqc().sit_model;
-  for (int again = 0; again < 2 && lags && solved && conditions.dt == 0; ++again)
+  for (int again = 0; again < 8 && lags && solved && conditions.dt == 0; ++again)
+  {
+    const double ph = self.reported[StateLayout::ph];
     solved = self.solve(
         conditions, state, {*solved, self.solver->start(conditions.zone), {}}, {}, runRates);
+    if (again > 0 && std::abs(self.reported[StateLayout::ph] - ph) < 1e-11)
+      break;
+  }
   self.worker.forgetAllBut(warnings);
   if (!solved)
     return {};

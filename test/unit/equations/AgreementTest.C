@@ -78,7 +78,7 @@ protected:
     equations.setAccuracy(1e-12, 1e-8);
     std::vector<double> guess(layout.reported.size());
 
-    for (int i = 0; i < states; ++i)
+    for (int i = 0; i < (model.slow ? states / 10 : states); ++i)
     {
       std::vector<double> state = chemistry->initialState(0);
       const auto water = [&]
@@ -95,7 +95,11 @@ protected:
         std::fill(guess.begin(), guess.end(), 0.);
 
       const std::vector<double> ours = answer(equations, conditions, state, guess);
-      const auto probe = chemistry->probe(conditions, state.data(), 0);
+      const auto probe =
+          chemistry->probe(conditions,
+                           state.data(),
+                           0,
+                           ours.empty() ? Chemistry::Activities() : equations.activities());
       if (!probe)
         return; // each failure costs PHREEQC seconds
       // It can also find a second root of Peng and Robinson's equation, a gas that is liquid water
@@ -113,6 +117,9 @@ protected:
       if (difference(layout, ours, theirs, slack).first <= 1)
         continue;
 
+      // PHREEQC finds the pressure in a fixed volume to 0.001 atm
+      for (std::size_t v = 0; equations.system.gas_pressure >= 0 && v < ours.size(); ++v)
+        slack[v] = 1e-5 * std::abs(ours[v]);
       // PHREEQC stops at a residual of about 1e-10 mol in its balance of hydrogen
       for (const double oxygen : {-2e-10, 2e-10})
       {
@@ -137,12 +144,12 @@ TEST_F(Agreement, RandomEquilibriaArePhreeqcsOrAreDeclined)
   std::vector<std::string> more = usual;
   more.insert(more.end(), {"As", "U", "Se"});
   std::vector<Shelf> shelves{
-      {"phreeqc.dat", usual},
-      {"wateq4f.dat", more},
-      {"minteq.v4.dat", more},
-      {"llnl.dat", more},
-      {"pitzer.dat", {"Ba", "Sr", "Br", "B", "Si", "Li"}, false, true, false},
-      {"sit.dat", {"Fe", "Si", "Sr", "U"}, true, true, false, 100}};
+      {"phreeqc.dat", usual, 1000},
+      {"wateq4f.dat", more, 700},
+      {"minteq.v4.dat", more, 250},
+      {"llnl.dat", more, 200},
+      {"pitzer.dat", {"Ba", "Sr", "Br", "B", "Si", "Li"}, 500, false, true, false},
+      {"sit.dat", {"Fe", "Si", "Sr", "U"}, 80, true, true, false, 100}};
   shelves[2].sorbents = false;
   for (Shelf & shelf : shelves)
   {
@@ -151,10 +158,13 @@ TEST_F(Agreement, RandomEquilibriaArePhreeqcsOrAreDeclined)
   }
 
   const bool thorough = std::getenv("POET_VERIFY");
-  const long wanted = thorough ? 100000 : 200;
+  const long wanted = thorough ? 100000 : 150;
   Tally tally;
   for (std::uint64_t seed = 0; tally.draws < wanted; ++seed)
-    draw(shelves[seed % shelves.size()], seed, thorough ? 200 : 20, tally);
+  {
+    const Shelf & shelf = shelves[seed % shelves.size()];
+    draw(shelf, seed, thorough ? shelf.states : 30, tally);
+  }
   std::cout << tally.draws << " draws: " << tally.declined << " declined, " << tally.unresolved
             << " beyond what PHREEQC resolves\n";
   EXPECT_LE(tally.declined, tally.draws / 100);

@@ -37,6 +37,7 @@ struct Shelf
 {
   std::string database;
   std::vector<std::string> traces;
+  int states = 0; ///< drawn for one model, by what they cost PHREEQC
   bool redox = true, brine = false, sorbents = true;
   double hottest = 200;
   /// Phases, each with its elements
@@ -90,6 +91,7 @@ public:
       addWater(number, pressure);
     _text << "END\n";
     reactants.solution = 1;
+    slow = shelf.brine;
     if (dice.chance(0.8))
       addPhases();
     if (shelf.sorbents && dice.chance(0.35))
@@ -108,6 +110,7 @@ public:
 
   std::string text() const { return _text.str(); }
   Reactants reactants;
+  bool slow = false; ///< PHREEQC differentiates it numerically, or iterates on a layer
 
 private:
   void addWater(int number, double pressure)
@@ -199,6 +202,7 @@ private:
       _text << " -ccm " << _dice.between(0.5, 3) << "\n";
     else if ((model > 2 && model < 3) || model > 5.5)
       _text << " -donnan " << _dice.decades(-9.3, -8.3) << "\n";
+    slow |= planes || (model > 2 && model < 3);
     reactants.surface = 1;
   }
 
@@ -222,6 +226,7 @@ private:
       gases.insert("CO2(g)");
     for (const std::string & name : gases)
       _text << " " << name << " " << (name == "CO2(g)" ? pressure : 0) << "\n";
+    slow |= volume;
     if (!gases.empty())
       reactants.gas_phase = 1;
   }
