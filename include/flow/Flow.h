@@ -72,10 +72,4 @@ makeFlow(Domain & domain, const Settings & settings, const Openings & openings);
 /// Refuses a field in which water flows in where no solution is named. Collective.
 void
 checkInflow(const Domain & domain, const Openings & openings, const FlowField & field, double time);
-
-/**
- * A warning if the mesh is too skewed for two-point fluxes through this medium, or else nothing.
- * Collective.
- */
-std::string skewWarning(const Domain & domain, const Medium & medium);
 } // namespace poet

@@ -29,7 +29,10 @@ struct ZoneSettings
   /// Columns or arrays that take the place of the porosity and the permeability in each cell
   std::string porosity_field;
   std::vector<std::string> permeability_field; ///< one, or one for each axis
-  std::string field_file;                      ///< that holds them; empty for the mesh file
+  std::string solution_field;                  ///< of the number of the SOLUTION in each cell
+  /// Minerals and sites, and the columns or arrays of their amounts in each cell
+  std::vector<std::string> field_reactants, amount_fields;
+  std::string field_file; ///< that holds them; empty for the mesh file
   bool active = true;
   /// In place of those of TransportSettings
   std::optional<double> diffusion, longitudinal_dispersivity, transverse_dispersivity;

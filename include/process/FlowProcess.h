@@ -31,7 +31,6 @@ public:
 private:
   /// Returns whether the fluxes or the medium have changed
   bool solve(double time, double dt);
-  void warnOfSkew();
   std::vector<double> waterNow() const;
 
   ProcessContext & _context;

@@ -33,7 +33,10 @@ public:
   /// Takes the sums of those numbers. With `is_start`, what is stored is the initial amount.
   void settle(const double * sums, bool is_start);
 
-  /// Gives a summary its elements and passages
+  /// Gives a checkpoint of format 1 the totals that it lacks
+  void adapt(SavedState & saved) const;
+
+  /// Gives a summary its elements, its water and its passages
   void report(Summary & summary) const;
 
 private:
@@ -46,6 +49,7 @@ private:
   Field & _totals;  ///< for each element, the moles at the start, that came in and that went out
   Field & _entered; ///< for each passage, its water and then its moles of each element
   Field & _stored;  ///< the moles of each element
+  Field &_initial_water, &_stored_water; ///< m3
   Crossings _crossings;
   std::vector<double> _by_host;
 };

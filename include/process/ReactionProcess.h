@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/Error.h"
+#include "process/InitialFields.h"
 #include "process/Process.h"
 #include "process/ProcessContext.h"
 #include "reactor/Reactor.h"
@@ -44,6 +45,7 @@ private:
   void requireSameConstants(const SavedState & saved) const;
 
   ProcessContext & _context;
+  const InitialFields _initial_fields;
   /// 1 if the last step gave every cell its reported values; if not, they may be rough or old
   Field & _all_reported;
   /// A digest of the constants of each cell's zone, on which the cache's contents rest

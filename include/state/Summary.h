@@ -52,6 +52,8 @@ struct Summary
   std::optional<Estimate> estimate;
 
   std::vector<ElementBalance> elements;
+  /// As an element's error, for the volume of water. Only of flows that should conserve it.
+  std::optional<double> water_error;
   /// The boundaries, wells and recharge, then "other": sides that no boundary names, and the host
   std::vector<Passage> passages;
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 
 # The element type for a dimension and a number of corners
-_TYPES = {(0, 1): 15, (1, 2): 1, (3, 6): 6, (3, 8): 5}
+_TYPES = {(0, 1): 15, (1, 2): 1, (2, 3): 2, (2, 4): 3, (3, 6): 6, (3, 8): 5}
 
 
 def mesh_text(

@@ -3,12 +3,12 @@
 #include "flow/DarcyFlow.h"
 #include "flow/UniformFlow.h"
 #include "model/Error.h"
-#include "model/Geometry.h"
 #include "model/Locate.h"
 #include "parallel/Collective.h"
 #include "parallel/Reduce.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace poet
 {
@@ -62,49 +62,5 @@ checkInflow(const Domain & domain, const Openings & openings, const FlowField & 
              for (const auto & source : field.sources)
                check(source.opening, source.cell, source.rate, grid.cells[source.cell].centroid);
            });
-}
-
-std::string
-skewWarning(const Domain & domain, const Medium & medium)
-{
-  const auto & grid = domain.grid;
-  const int limit = 20; // degrees
-  const double degree = std::acos(-1.) / 180;
-  double skewed = 0, worst = 0;
-  std::string place;
-  for (int cell = 0; cell < grid.owned; ++cell)
-  {
-    double cosine = 1;
-    for (const auto & link : domain.links.of(cell))
-    {
-      const Point drive = scaled(medium.permeability[cell], grid.faces[link.face].normal);
-      if (link.other < 0 || medium.porosity[cell] == 0 || norm(drive) == 0)
-        continue;
-      const Point line = grid.cells[link.other].centroid - grid.cells[cell].centroid;
-      cosine = std::min(cosine, std::abs(dot(drive, line)) / (norm(drive) * norm(line)));
-    }
-    const double angle = std::acos(cosine) / degree;
-    if (angle <= limit)
-      continue;
-    ++skewed;
-    if (angle > worst)
-    {
-      worst = angle;
-      place = describe(grid.cells[cell]);
-    }
-  }
-  skewed = sumOver(domain.comm, skewed);
-  if (skewed == 0)
-    return "";
-  const double all_worst = maxOver(domain.comm, worst);
-  const double finder = maxOver(domain.comm, worst == all_worst ? rankOf(domain.comm) : 0);
-  broadcast(domain.comm, place, static_cast<int>(finder));
-  return "The mesh is too skewed for two-point fluxes in " +
-         std::to_string(static_cast<std::int64_t>(skewed)) + " of " +
-         std::to_string(grid.total_cells) +
-         " cells: the line to a neighbour's centre is more than " + std::to_string(limit) +
-         " degrees off the face's normal (times the permeability), and " +
-         describe(std::round(all_worst)) + " degrees in " + place +
-         ". Darcy fluxes there carry an error that a finer mesh does not remove.";
 }
 } // namespace poet

@@ -12,7 +12,8 @@ Settings::reactor() const
   {
     part.zones.push_back({zone.name, zone.path, zone.reactants, zone.reactantFactor()});
     part.chemistry.rescaled |=
-        zone.amounts == ZoneSettings::Amounts::PerLitreOfRock && !zone.porosity_field.empty();
+        !zone.amount_fields.empty() ||
+        (zone.amounts == ZoneSettings::Amounts::PerLitreOfRock && !zone.porosity_field.empty());
   }
   const auto addInflows = [&part](const auto & openings)
   {

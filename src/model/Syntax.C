@@ -59,7 +59,11 @@ declare(Parameters & p, ZoneSettings & s)
       .above(0)
       .atMost(1)
       .requiredUnless("porosity_field");
-  p.add("permeability", s.permeability, "Permeability, for Darcy flow").unit("m^2").above(0);
+  p.add("permeability",
+        s.permeability,
+        "Permeability, for Darcy flow; below 1, times its anisotropy")
+      .unit("m^2")
+      .above(0);
   p.add("anisotropy", s.anisotropy, "Factors on the permeability along x, y and z").atLeast(0);
   p.add("porosity_field",
         s.porosity_field,
@@ -67,6 +71,15 @@ declare(Parameters & p, ZoneSettings & s)
   p.add("permeability_field",
         s.permeability_field,
         "Name of the permeability for each cell, or one for each axis, in place of 'permeability'");
+  p.add("solution_field",
+        s.solution_field,
+        "Name of the number of the SOLUTION in each cell at the start, in place of 'solution'");
+  p.add("reactants",
+        s.field_reactants,
+        "Minerals and sites of the zone that have an amount for each cell");
+  p.add("amount_fields",
+        s.amount_fields,
+        "Name of the amount for each cell, in mol/L, of each of 'reactants'");
   p.add("field_file",
         s.field_file,
         "The HDF5 or CSV file of these fields; if not given, the mesh file")

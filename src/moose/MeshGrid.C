@@ -80,8 +80,10 @@ shapeOf(const Element & element)
     case libMesh::EDGE2:
       return Shape::Segment;
     case libMesh::TRI3:
+    case libMesh::TRISHELL3:
       return Shape::Triangle;
     case libMesh::QUAD4:
+    case libMesh::QUADSHELL4:
       return Shape::Quadrilateral;
     case libMesh::TET4:
       return Shape::Tetrahedron;

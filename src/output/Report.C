@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <iomanip>
 #include <sstream>
+#include <utility>
 
 namespace poet
 {
@@ -46,6 +47,8 @@ addBalances(Json & report, const Summary & summary)
                              {"went_out", element.went_out},
                              {"stored", element.stored}};
   }
+  if (summary.water_error)
+    report["water_balance"] = *summary.water_error;
   for (const auto & passage : summary.passages)
   {
     auto & entered = report["entered"][printable(passage.name)];
@@ -178,8 +181,11 @@ Report::text() const
       std::max_element(summary.elements.begin(),
                        summary.elements.end(),
                        [](const auto & a, const auto & b) { return a.error < b.error; });
+  const char * start = "\n  mass balance     ";
   if (worst != summary.elements.end())
-    out << "\n  mass balance     " << worst->error << " (" << worst->name << ")";
+    out << std::exchange(start, ", ") << worst->error << " (" << worst->name << ")";
+  if (summary.water_error)
+    out << start << *summary.water_error << " (water)";
   if (summary.warnings > 0)
     out << "\n  PHREEQC warnings " << summary.warnings << ", listed in the report";
   if (const auto warning = errorWarning(summary, tolerance); !warning.empty())

@@ -1,5 +1,6 @@
 #include "process/FlowProcess.h"
 
+#include "flow/Walls.h"
 #include "model/Error.h"
 #include "parallel/Reduce.h"
 #include "site/SnapshotFlow.h"
@@ -60,10 +61,9 @@ FlowProcess::FlowProcess(ProcessContext & context, const MediumProcess & medium)
   if (settings.darcy_velocity != Point{} && settings.model != FlowSettings::Model::Uniform)
     context.notices.say("velocity",
                         "'darcy_velocity' is not used without 'model = uniform' in [Flow].");
-  if (context.options.sets_permeability)
-    return;
-  solve(0, 0);
-  warnOfSkew();
+  checkWalls(context.domain, context.openings, context.porosity.values());
+  if (!context.options.sets_permeability)
+    solve(0, 0);
 }
 
 void
@@ -121,13 +121,6 @@ FlowProcess::solve(double time, double dt)
   return changed || medium_differs;
 }
 
-void
-FlowProcess::warnOfSkew()
-{
-  if (_context.settings.flow.model == FlowSettings::Model::Darcy)
-    _context.notices.say("skew", skewWarning(_context.domain, _medium));
-}
-
 std::vector<double>
 FlowProcess::waterNow() const
 {
@@ -165,8 +158,6 @@ FlowProcess::start(double time)
   _context.openings.checkStart(time);
   _flow->checkStart(time);
   solve(time, 0);
-  if (_context.options.sets_permeability)
-    warnOfSkew();
   if (_pressure)
     _pressure->change() = fluxes().pressure;
   _context.water.change() = waterNow();
@@ -175,6 +166,7 @@ FlowProcess::start(double time)
 void
 FlowProcess::adapt(SavedState & saved, bool starts_new_run)
 {
+  _context.balance.adapt(saved);
   if (_record && !starts_new_run)
     _record->check(saved);
 }

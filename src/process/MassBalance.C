@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <set>
 
 namespace poet
@@ -83,10 +84,18 @@ MassBalance::MassBalance(State & state,
     _totals(addForElements(state, _elements, {"initial:", "came_in:", "went_out:"})),
     _entered(addForPassages(state, _passages, _elements)),
     _stored(addForElements(state, _elements, {"stored:"})),
+    _initial_water(state.add({"initial_water"}, Field::Role::Primary, Field::Extent::Run)),
+    _stored_water(state.add({"stored_water"}, Field::Role::Primary, Field::Extent::Run)),
     _crossings(openings.size(), layout.components),
     _by_host(layout.components, 0)
 {
-  _stored.checkpointed = false;
+  _stored.checkpointed = _stored_water.checkpointed = false;
+}
+
+void
+MassBalance::adapt(SavedState & saved) const
+{
+  saved.values.emplace(_initial_water.columns[0], 0);
 }
 
 void
@@ -126,6 +135,7 @@ void
 MassBalance::contribute(std::vector<double> & sums) const
 {
   const auto totals = sumVariables();
+  sums.push_back(std::reduce(_water.values().begin(), _water.values().end()));
   for (const auto & entry : _crossings.entries)
     sums.push_back(entry.water);
   for (std::size_t k = StateLayout::first_element; k < _layout.components; ++k)
@@ -145,8 +155,11 @@ MassBalance::settle(const double * sums, bool is_start)
 {
   auto &totals = _totals.change(), &entered = _entered.change(), &stored = _stored.change();
   const std::size_t stride = 1 + _elements.size();
+  double water = _stored_water.change()[0] = *sums++;
   for (std::size_t p = 0; p < _passages.size(); ++p)
-    entered[p * stride] += *sums++;
+    water -= entered[p * stride] += *sums++;
+  if (is_start || _initial_water[0] == 0)
+    _initial_water.change()[0] = water;
   for (std::size_t e = 0; e < _elements.size(); ++e)
   {
     double * total = &totals[e * TotalCount];
@@ -181,12 +194,15 @@ MassBalance::report(Summary & summary) const
   }
   summary.passages.resize(_passages.size());
   const double * entered = _entered.values().data();
+  double had = _initial_water[0], left = 0;
   for (std::size_t p = 0; p < _passages.size(); ++p, entered += 1 + _elements.size())
   {
     auto & passage = summary.passages[p];
     passage.name = _passages[p];
     passage.water = entered[0];
     passage.moles.assign(entered + 1, entered + 1 + _elements.size());
+    (passage.water > 0 ? had : left) += std::abs(passage.water);
   }
+  summary.water_error = had > 0 ? std::abs(_stored_water[0] - had + left) / had : 0;
 }
 } // namespace poet

@@ -43,8 +43,7 @@ MediumProcess::MediumProcess(ProcessContext & context)
     _factor = &context.state.add({"permeability_factor"}, Field::Role::Derived);
     _factor->checkpointed = true;
   }
-  const auto & domain = context.domain;
-  const auto medium = readMedium(domain.comm, domain.grid, context.settings.zones, context.zone);
+  const auto medium = readMedium(context.domain, context.settings.zones, context.zone);
   context.porosity.change() = _given_porosity.change() = medium.porosity;
   _given_permeability.change() = flattened(medium.permeability);
   MediumProcess::derive();
@@ -226,8 +225,8 @@ MediumProcess::setPermeability(const std::vector<Point> & permeability)
                   [&](int cell) -> std::string
                   {
                     for (const double value : permeability[cell])
-                      if (!(value >= 0 && std::isfinite(value)))
-                        return describe(value) + "; it must be finite and at least 0";
+                      if (!isPermeability(value))
+                        return describe(value) + "; it must be " + permeability_range;
                     return "";
                   });
   give(_given_permeability, flattened(permeability));

@@ -37,6 +37,7 @@ digestsOfZones(const Chemistry & chemistry, std::size_t zones)
 
 ReactionProcess::ReactionProcess(ProcessContext & context)
   : _context(context),
+    _initial_fields(context),
     _all_reported(context.state.add({"all_reported"}, Field::Role::Primary, Field::Extent::Run)),
     _constants(context.state.add({"zone_constants"}, Field::Role::Derived)),
     _reactor(context.domain.comm,
@@ -131,6 +132,7 @@ ReactionProcess::start(double)
       _context.scaleReactants(
           _context.domain.grid.cells[cell].volume / (water * zone.reactantFactor()), row);
   }
+  _initial_fields.apply();
 }
 
 void

@@ -8,7 +8,9 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <cstring>
 #include <fstream>
+#include <map>
 #include <optional>
 #include <sstream>
 
@@ -72,7 +74,7 @@ replaceAll(std::string & text, const std::string & old, const std::string & with
     text.replace(at, old.size(), with);
 }
 
-/// With values below 1000, a comma can only be a decimal one
+/// A comma is a decimal one
 std::optional<double>
 numberIn(std::string cell)
 {
@@ -92,11 +94,45 @@ numberIn(std::string cell)
   return is_percent ? number / 100 : number;
 }
 
-bool
-isSiUnit(const std::string & unit)
+/// "(mol / L)" as "mol/l"
+std::string
+plainUnit(const std::string & unit)
 {
-  return isAmong(lowerCase(trimmed(unit, " ()[]")),
-                 {"", "-", "1", "fraction", "m3/m3", "m^3/m^3", "m2", "m^2", "m\xB2", "m\xC2\xB2"});
+  std::string plain = lowerCase(trimmed(unit, " ()[]"));
+  replaceAll(plain, " ", "");
+  return plain;
+}
+
+/// Of a unit of length; NaN for any other
+double
+metresIn(const std::string & unit)
+{
+  static const std::map<std::string, double> known = {
+      {"", 1}, {"m", 1}, {"dm", 0.1}, {"cm", 0.01}, {"mm", 1e-3}, {"km", 1e3}, {"ft", 0.3048}};
+  const auto found = known.find(plainUnit(unit));
+  return found == known.end() ? NAN : found->second;
+}
+
+/// If a heading such as "x", "X_coord" or "x_cm" names that axis, the unit with which it ends
+std::optional<std::string>
+unitOfAxis(std::string name, std::size_t axis)
+{
+  name.erase(
+      std::remove_if(name.begin(), name.end(), [](char c) { return std::strchr(" _-./:", c); }),
+      name.end());
+  const std::string letter(1, "xyz"[axis]), index(1, "012"[axis]);
+  std::vector<std::string> known{letter,
+                                 letter + "c",
+                                 "points" + index,
+                                 "cellcenters" + index,
+                                 std::array{"easting", "northing", "elevation"}[axis]};
+  for (const std::string word :
+       {"coord", "coordinate", "pos", "position", "center", "centre", "centroid"})
+    known.insert(known.end(), {letter + word, word + letter});
+  for (const auto & start : known)
+    if (name.rfind(start, 0) == 0 && !std::isnan(metresIn(name.substr(start.size()))))
+      return name.substr(start.size());
+  return std::nullopt;
 }
 
 /// "Porosity (-)" as "porosity" and "(-)"
@@ -130,7 +166,8 @@ isRowOfUnits(const Row & row)
 class Reader
 {
 public:
-  Reader(std::string file, std::string name) : _file(std::move(file)), _name(std::move(name))
+  Reader(std::string file, std::string name, const FieldKind & kind)
+    : _file(std::move(file)), _name(std::move(name)), _kind(kind)
   {
     std::ifstream stream(_file, std::ios::binary);
     std::ostringstream bytes;
@@ -151,12 +188,17 @@ public:
     {
       if (table.lines.empty() && isRowOfUnits(row))
       {
-        checkUnit(_column < row.size() ? row[_column] : "");
+        row.resize(std::max(row.size(), _header.size()));
+        checkUnit(row[_column]);
+        for (auto & coordinate : _coordinates)
+          setUnit(coordinate, row[coordinate.column]);
         continue;
       }
       checkWidth(row);
       table.values.push_back(number(row, _column));
       table.lines.push_back(_line);
+      for (const auto & coordinate : _coordinates)
+        table.coordinates[coordinate.axis].push_back(position(row, coordinate));
       if (!_counter)
         continue;
       const double next = number(row, *_counter);
@@ -169,6 +211,12 @@ public:
   }
 
 private:
+  struct Coordinate
+  {
+    std::size_t axis, column;
+    double metres = 1;
+  };
+
   Error fault(const std::string & message) const
   {
     return Error(_file + ":" + std::to_string(_line) + ": " + message);
@@ -243,16 +291,53 @@ private:
       throw fault("There are several columns '" + _name + "'.");
     _column = places[0];
     checkUnit(nameAndUnit(_header[_column]).second);
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      findCoordinate(axis);
     for (const char * name : {"cell", "element"})
-      if (const auto counters = placesOf(name, _header); !counters.empty())
+      if (const auto counters = placesOf(name, _header); !counters.empty() && _coordinates.empty())
         _counter = counters[0];
+  }
+
+  /// Of several headings, the shortest counts: "z" before "elevation"
+  void findCoordinate(std::size_t axis)
+  {
+    std::multimap<std::size_t, std::size_t> by_length;
+    for (std::size_t column = 0; column < _header.size(); ++column)
+      if (const auto name = nameAndUnit(_header[column]).first; unitOfAxis(name, axis))
+        by_length.emplace(name.size(), column);
+    if (by_length.empty())
+      return;
+    const auto [length, column] = *by_length.begin();
+    if (by_length.count(length) > 1)
+      throw fault("There are several columns of the coordinate '" + _header[column] + "'.");
+    const auto [name, unit] = nameAndUnit(_header[column]);
+    _coordinates.push_back({axis, column});
+    setUnit(_coordinates.back(), unit.empty() ? unitOfAxis(name, axis).value_or("") : unit);
+  }
+
+  void setUnit(Coordinate & coordinate, const std::string & unit) const
+  {
+    if (!isAmong(plainUnit(unit), {"", "-"}))
+      coordinate.metres = metresIn(unit);
+    if (std::isnan(coordinate.metres))
+      throw fault("The coordinate '" + _header[coordinate.column] + "' is in " + unit +
+                  ". Give it in m, cm, mm, km or ft.");
+  }
+
+  double position(const Row & row, const Coordinate & coordinate) const
+  {
+    const double value = number(row, coordinate.column);
+    if (!std::isfinite(value))
+      throw fault("This row has no coordinate '" + _header[coordinate.column] + "'.");
+    return value * coordinate.metres;
   }
 
   void checkUnit(const std::string & unit) const
   {
-    if (!isSiUnit(unit))
-      throw fault("The column '" + _name + "' is in " + unit +
-                  ". Give a porosity as a fraction, and a permeability in m^2.");
+    const auto plain = plainUnit(unit);
+    if (!plain.empty() && std::count(_kind.units.begin(), _kind.units.end(), plain) == 0)
+      throw fault("The column '" + _name + "' is in " + unit + ". The " + _kind.noun + " must be " +
+                  _kind.range + ".");
   }
 
   void checkWidth(const Row & row) const
@@ -275,6 +360,7 @@ private:
   }
 
   const std::string _file, _name;
+  const FieldKind & _kind;
   std::string _text;
   std::size_t _place = 0;
   int _line = 0, _lines_read = 0;
@@ -282,13 +368,14 @@ private:
   char _separator = no_separator;
   Row _header;
   std::size_t _column = 0;
-  std::optional<std::size_t> _counter; ///< the column of cell numbers
+  std::vector<Coordinate> _coordinates;
+  std::optional<std::size_t> _counter; ///< the column of cell numbers, if there are no coordinates
 };
 } // namespace
 
 CsvColumn
-readCsvColumn(const std::string & file, const std::string & name)
+readCsvColumn(const std::string & file, const std::string & name, const FieldKind & kind)
 {
-  return Reader(file, name).read();
+  return Reader(file, name, kind).read();
 }
 } // namespace poet

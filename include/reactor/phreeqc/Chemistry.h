@@ -53,6 +53,11 @@ public:
   double temperature(int zone) const;
   /// The components of a solution that a boundary or a well names
   const std::vector<double> & solution(int number) const;
+  /// Degrees Celsius, of every solution of the PHREEQC file, by its number
+  const std::map<int, double> & solutionTemperatures() const;
+  /// What a mole of a zone's mineral or site brings to each variable. Throws Error(path).
+  std::map<std::size_t, double>
+  shares(int zone, const std::string & name, const std::string & path) const;
 
   /// Whether a zone's results depend on the length of the step
   bool readsStep(int zone) const;

@@ -45,7 +45,7 @@ private:
   /// Replaces the open file by one with only its first steps, which have these times
   void keepOnly(const std::vector<double> & times);
   void writeMesh();
-  void writeSideSets();
+  void writeSideSets(bool triangles_are_shells);
   void writeField(int variable, const std::vector<double> & values);
 
   MPI_Comm _comm;

@@ -7,6 +7,7 @@
 #include "reactor/phreeqc/Fingerprint.h"
 #include "reactor/phreeqc/Guesses.h"
 #include "reactor/phreeqc/InitialMoles.h"
+#include "reactor/phreeqc/Shares.h"
 #include "reactor/phreeqc/Solver.h"
 #include "reactor/phreeqc/SystemReader.h"
 
@@ -72,6 +73,7 @@ struct Chemistry::Implementation
   std::unique_ptr<Solver> solver;
   std::vector<Zone> zones;
   std::map<int, std::vector<double>> solutions;
+  std::map<int, double> solution_temperatures;
   std::vector<double> next, reported; ///< of the last solve
   std::string failure;
   double cell_volume = 1;
@@ -176,7 +178,10 @@ Chemistry::Implementation::readSolutions(const ReactorSettings & settings)
     read(inflow.solution, inflow.path);
   for (const auto & defined : worker.phreeqc().Rxn_solution_map)
     if (defined.first >= 0)
+    {
       read(defined.first, "");
+      solution_temperatures[defined.first] = defined.second.Get_tc();
+    }
 }
 
 std::vector<BasicProgram>
@@ -411,6 +416,24 @@ Chemistry::solution(int number) const
   if (found == _implementation->solutions.end())
     throw Error("SOLUTION " + std::to_string(number) + " is not defined in the PHREEQC file.");
   return found->second;
+}
+
+const std::map<int, double> &
+Chemistry::solutionTemperatures() const
+{
+  return _implementation->solution_temperatures;
+}
+
+std::map<std::size_t, double>
+Chemistry::shares(int zone, const std::string & name, const std::string & path) const
+try
+{
+  const Zone & own = _implementation->zones.at(zone);
+  return sharesOf(name, own.equilibrated.cell, own.reactants, own.initial);
+}
+catch (const Error & error)
+{
+  throw Error(path, error.what());
 }
 
 bool

@@ -181,18 +181,20 @@ ExodusWriter::writeMesh()
         connections.push_back(_node_of[_whole.vertexOf(cell, corner)] + 1);
     }
     const auto cells = static_cast<int>(block.cells.size());
-    const char * const type = topology.exodus_name.c_str();
+    // Readers disagree on the sides of a TRI3 with three coordinates
+    const bool is_shell = dimension == 3 && _whole.cells[block.cells[0]].shape == Shape::Triangle;
+    const char * const type = is_shell ? "TRISHELL3" : topology.exodus_name.c_str();
     _file->check(
         ex_put_block(file, EX_ELEM_BLOCK, block.id, type, cells, topology.corners, 0, 0, 0));
     _file->check(ex_put_conn(file, EX_ELEM_BLOCK, block.id, connections.data(), nullptr, nullptr));
     _file->check(ex_put_name(file, EX_ELEM_BLOCK, block.id, block.name.c_str()));
   }
   _file->check(ex_put_id_map(file, EX_ELEM_MAP, labels.data()));
-  writeSideSets();
+  writeSideSets(dimension == 3);
 }
 
 void
-ExodusWriter::writeSideSets()
+ExodusWriter::writeSideSets(bool triangles_are_shells)
 {
   std::vector<int> element_of(_whole.cells.size());
   int element = 0;
@@ -204,7 +206,11 @@ ExodusWriter::writeSideSets()
   {
     std::set<std::pair<int, int>> sorted;
     for (const auto & side : set.sides)
-      sorted.emplace(element_of[side.cell], side.side + 1);
+    {
+      const bool is_shell =
+          triangles_are_shells && _whole.cells[side.cell].shape == Shape::Triangle;
+      sorted.emplace(element_of[side.cell], side.side + (is_shell ? 3 : 1));
+    }
     std::vector<int> elements, sides;
     for (const auto & entry : sorted)
     {

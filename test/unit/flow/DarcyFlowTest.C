@@ -260,18 +260,6 @@ TEST(DarcyFlow, InactiveCellsMayEncloseStillWaterButNoWell)
   EXPECT_HAS(refusal([&] { Aquifer(box, settings); }), "inactive or impermeable cells only");
 }
 
-TEST(DarcyFlow, ASkewedMeshIsNamedInAWarning)
-{
-  auto settings = darcy();
-  addBoundary(settings, {"left"}, {0});
-  Aquifer aquifer({{8, 6, 1}}, settings);
-  EXPECT_EQ(skewWarning(aquifer.domain, aquifer.medium), "");
-  for (auto & cell : aquifer.grid.cells)
-    cell.centroid[0] += cell.centroid[1];
-  EXPECT_HAS(skewWarning(aquifer.domain, aquifer.medium), "48 of 48 cells");
-  EXPECT_HAS(skewWarning(aquifer.domain, aquifer.medium), "45 degrees");
-}
-
 TEST(Openings, AnInnerSideSetIsNoBoundary)
 {
   auto settings = darcy();

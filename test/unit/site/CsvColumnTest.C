@@ -23,7 +23,7 @@ readText(const std::string & text, const std::string & name = "porosity")
     std::string path = testing::TempDir() + "column" + std::to_string(getpid()) + ".csv";
   } file;
   std::ofstream(file.path, std::ios::binary) << text;
-  return readCsvColumn(file.path, name);
+  return readCsvColumn(file.path, name, {"porosity", "a fraction", {"-"}});
 }
 
 std::string
@@ -63,6 +63,17 @@ TEST(CsvColumn, KeepsLinesAndGaps)
   EXPECT_TRUE(std::isnan(column.values[1]) && std::isnan(column.values[2]));
 }
 
+TEST(CsvColumn, GivesCoordinatesInMetres)
+{
+  for (const char * text : {"x,y,porosity\n2,0.5,0.1\n",
+                            "Y [cm];porosity;X (km)\n50;0,1;0,002\n",
+                            "cell,x_coord,y_mm,porosity\n7,2,500,0.1\n",
+                            "Easting,Northing,porosity\nm,cm,-\n2,50,0.1\n",
+                            "porosity,\"Points:0\",\"Points:1\",year\n0.1,2,0.5,2021\n"})
+    EXPECT_EQ(readText(text).coordinates, (std::array<std::vector<double>, 3>{{{2}, {0.5}, {}}}))
+        << text;
+}
+
 TEST(CsvColumn, RefusesWhatIsUnclear)
 {
   for (const auto & [text, message] : std::vector<std::pair<std::string, std::string>>{
@@ -78,6 +89,9 @@ TEST(CsvColumn, RefusesWhatIsUnclear)
            {"porosity\n0.25\nhigh\n", ":3: 'high'"},
            {"porosity (%)\n0.5\n", ":1: The column 'porosity' is in (%)"},
            {"x;porosity\nm;vol-%\n1;0.5\n", ":2: The column 'porosity' is in vol-%"},
+           {"x (deg),porosity\n1,0.5\n", ":1: The coordinate 'x (deg)' is in (deg)"},
+           {"x,X,porosity\n1,2,0.5\n", ":1: There are several columns of the coordinate 'x'"},
+           {"x,porosity\n1,0.5\n,0.5\n", ":3: This row has no coordinate 'x'"},
            {"cell,porosity\n1,0.1\n3,0.2\n2,0.3\n", ":3: 'cell' goes from 1 to 3"}})
     try
     {

@@ -1,0 +1,178 @@
+#include "site/RowCells.h"
+
+#include "model/Error.h"
+#include "model/FindCells.h"
+#include "model/Geometry.h"
+#include "model/Locate.h"
+#include "parallel/Collective.h"
+#include "parallel/Reduce.h"
+#include "site/CellOrder.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace poet
+{
+namespace
+{
+using Ids = std::vector<std::int64_t>;
+
+/// Coordinates are rounded, and the planes of warped faces leave slivers between cells
+constexpr double wide_margin = 0.2;
+const std::string axis_names = "xyz";
+const std::string advice =
+    " Rows are matched to cells by their coordinates. To take them in the order of the mesh's "
+    "cells, give those columns other names.";
+
+class Matcher
+{
+public:
+  Matcher(const Domain & domain, const CsvColumn & table, std::string file)
+    : _domain(domain), _table(table), _file(std::move(file))
+  {
+    const auto & grid = domain.grid;
+    Bounds centres;
+    double size = 0;
+    for (int cell = 0; cell < grid.owned; ++cell)
+      centres.add(grid.cells[cell].centroid);
+    for (const auto & face : grid.faces)
+      size = std::max(size, norm(face.centroid - grid.cells[face.cell].centroid));
+    size = maxOver(domain.comm, size);
+    for (std::size_t axis = 0; axis < 3; ++axis)
+    {
+      _common[axis] = maxOver(domain.comm, centres.high[axis]);
+      _is_needed[axis] = _common[axis] + maxOver(domain.comm, -centres.low[axis]) > 1e-6 * size;
+      _is_given[axis] = anyOver(domain.comm, !table.coordinates[axis].empty());
+    }
+  }
+
+  bool hasAllAxes() const
+  {
+    bool any = false, all = true;
+    for (std::size_t axis = 0; axis < 3; ++axis)
+    {
+      any = any || (_is_needed[axis] && _is_given[axis]);
+      all = all && (!_is_needed[axis] || _is_given[axis]);
+    }
+    return any && all;
+  }
+
+  Ids byCoordinates() const
+  {
+    std::vector<Point> points(_table.lines.size(), _common);
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      for (std::size_t row = 0; row < points.size() && _is_needed[axis]; ++row)
+        points[row][axis] = _table.coordinates[axis][row];
+    Ids ids = findCells(_domain.comm, _domain.grid, _domain.links, points, 1e-9);
+    if (anyOver(_domain.comm, std::count(ids.begin(), ids.end(), -1) > 0))
+    {
+      const Ids near = findCells(_domain.comm, _domain.grid, _domain.links, points, wide_margin);
+      for (std::size_t row = 0; row < ids.size(); ++row)
+        ids[row] = ids[row] < 0 ? near[row] : ids[row];
+    }
+    onRoot(_domain.comm, [&] { requireOneForEach(ids, points); });
+    return ids;
+  }
+
+  Ids inOrder(const std::string & name) const
+  {
+    onRoot(_domain.comm,
+           [&]
+           {
+             requireSameAxes();
+             const auto rows = _table.lines.size();
+             const auto cells = static_cast<std::size_t>(_domain.grid.total_cells);
+             if (rows != cells)
+               throw fault(rows > 0 ? _table.lines[std::min(rows - 1, cells)] : 1,
+                           "The column '" + name + "' has " + std::to_string(rows) +
+                               " values, but the mesh has " + std::to_string(cells) + " cells.");
+           });
+    Ids ids(_table.lines.size());
+    std::iota(ids.begin(), ids.end(), 0);
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      if (_is_needed[axis] && _is_given[axis])
+        requireOrderAlong(axis, ids);
+    return ids;
+  }
+
+private:
+  Error fault(int line, const std::string & message) const
+  {
+    return Error(_file + ":" + std::to_string(line) + ": " + message);
+  }
+
+  void requireOneForEach(const Ids & ids, const std::vector<Point> & points) const
+  {
+    std::vector<int> line_of(_domain.grid.total_cells, 0);
+    for (std::size_t row = 0; row < ids.size(); ++row)
+    {
+      const int line = _table.lines[row];
+      if (ids[row] < 0)
+        throw fault(line,
+                    "The point " + describe(points[row]) + " lies outside the mesh." + advice);
+      if (line_of[ids[row]] > 0)
+        throw fault(line,
+                    "The point " + describe(points[row]) + " lies in cell " +
+                        std::to_string(ids[row]) + ", as does that of line " +
+                        std::to_string(line_of[ids[row]]) +
+                        ". Give one row for each cell, at its centre." + advice);
+      line_of[ids[row]] = line;
+    }
+  }
+
+  /// Such as a table of x and z for a mesh in x and y
+  void requireSameAxes() const
+  {
+    for (std::size_t lacked = 0; lacked < 3; ++lacked)
+      for (std::size_t spare = 0; spare < 3 && _is_needed[lacked] && !_is_given[lacked]; ++spare)
+        if (const auto & given = _table.coordinates[spare];
+            !_is_needed[spare] &&
+            std::adjacent_find(given.begin(), given.end(), std::not_equal_to()) != given.end())
+          throw Error(_file + ": The table has a column " + axis_names[spare] + " and none " +
+                      axis_names[lacked] + ", but the mesh's cells lie along " +
+                      axis_names[lacked] + " and not along " + axis_names[spare] + "." + advice);
+  }
+
+  /// Too few coordinates cannot place the rows, but can show that their order is wrong
+  void requireOrderAlong(std::size_t axis, const Ids & ids) const
+  {
+    const auto & grid = _domain.grid;
+    const CellOrder order(_domain.comm, grid);
+    const FileOrder from_root(_domain.comm, ids, grid.total_cells);
+    const auto given = order.fromFile(from_root.toFile(_table.coordinates[axis]));
+    const auto lines = order.fromFile(
+        from_root.toFile(std::vector<double>(_table.lines.begin(), _table.lines.end())));
+    const auto check = [&]
+    {
+      for (int cell = 0; cell < grid.owned; ++cell)
+        if (const Bounds box(grid, cell);
+            std::abs(2 * given[cell] - box.high[axis] - box.low[axis]) >
+            (1 + wide_margin) * (box.high[axis] - box.low[axis]))
+          throw fault(
+              static_cast<int>(lines[cell]),
+              std::string("This row has ") + axis_names[axis] + " = " + describe(given[cell]) +
+                  ", but stands in the place of " + describe(grid.cells[cell]) +
+                  ". Give a column for each of the mesh's axes, or follow the order of its cells.");
+    };
+    together(_domain.comm, check);
+  }
+
+  const Domain & _domain;
+  const CsvColumn & _table;
+  const std::string _file;
+  std::array<bool, 3> _is_needed{},
+      _is_given{}; ///< the cells' centres, and the table, vary along it
+  Point _common{}; ///< where all centres lie along the other axes
+};
+} // namespace
+
+Ids
+cellsOfRows(const Domain & domain,
+            const CsvColumn & table,
+            const std::string & file,
+            const std::string & name)
+{
+  const Matcher matcher(domain, table, file);
+  return matcher.hasAllAxes() ? matcher.byCoordinates() : matcher.inOrder(name);
+}
+} // namespace poet
