@@ -67,7 +67,7 @@ UNIT_OBJECTS := $(call objects,test/unit/main.C $(wildcard test/unit/$(or $(FOLD
 UNIT_HOST := $(if $(filter-out standalone skewed,$(FOLDER)),,build/libpoet-standalone.a)
 UNIT := build/unit-$(or $(FOLDER),all)
 $(UNIT_OBJECTS): FOLDER_FLAGS = -O0 -Wp,-U_FORTIFY_SOURCE -Itest/unit
-PHREEQC_TEST_OBJECTS := $(filter build/test/unit/basic/% build/test/unit/nonideal/%,$(UNIT_OBJECTS))
+PHREEQC_TEST_OBJECTS := $(filter $(foreach f,basic nonideal quantities,build/test/unit/$f/%),$(UNIT_OBJECTS))
 $(PHREEQC_TEST_OBJECTS): FOLDER_FLAGS += $(PHREEQCRM_CPPFLAGS)
 $(PHREEQC_TEST_OBJECTS): | $(PHREEQCRM_LIB)
 unit: $(UNIT)

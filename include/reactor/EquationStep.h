@@ -70,6 +70,7 @@ private:
     Conditions conditions;
     long cells = 1;
     bool read = false;
+    bool punched = false; ///< its columns are left to PHREEQC
     Fate fate = Open;
     TangentTable::Search search{};
   };

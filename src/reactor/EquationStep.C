@@ -210,8 +210,8 @@ EquationStep::solve(CellStates & cells, Task & task, bool offer)
   Equations & equations = *task.equations;
   double *state = cells.stateOf(task.cell), *reported = cells.reportedOf(task.cell);
   const bool audited = _counted && lot(task, SolverAudit) < solverChance();
-  const bool punched = task.read && !equations.writesColumns();
-  if (audited || punched)
+  const bool with_columns = task.read && equations.columns.any();
+  if (audited || with_columns)
     _before.assign(state, state + _layout.width());
   if (audited)
   {
@@ -229,7 +229,8 @@ EquationStep::solve(CellStates & cells, Task & task, bool offer)
   const bool solved =
       offer ? _table->solveAndOffer(
                   equations, task.conditions, task.search, recipe(task.key), state, state, reported)
-            : equations.react(task.conditions, state, state, reported);
+            : equations.react(
+                  task.conditions, with_columns ? _before.data() : state, state, reported);
   task.fate = solved ? Task::Solved : Task::Declined;
   if (!solved)
   {
@@ -247,7 +248,13 @@ EquationStep::solve(CellStates & cells, Task & task, bool offer)
     _thrift.count(Thrift::Solve, task.key);
     _budget.see(state, reported[StateLayout::ph]);
   }
-  if (punched)
+  if (with_columns)
+  {
+    task.punched = !equations.columns.write(equations.equilibrium, task.conditions, reported);
+    for (const std::string & heading : equations.columns.not_finite)
+      _chemistry.warn(notFiniteWarning(heading));
+  }
+  if (task.punched)
   {
     const Conditions & c = task.conditions;
     _rest.punched.push_back(task.cell);
@@ -319,7 +326,7 @@ EquationStep::scatter(CellStates & cells)
     std::copy_n(cells.reportedOf(task.cell) + first,
                 cells.reported_width - first,
                 cells.reportedOf(cell) + first);
-    if (task.read && !task.equations->writesColumns())
+    if (task.punched)
       _rest.twins.emplace_back(cell, task.cell);
   }
 }

@@ -62,7 +62,15 @@ EquationZones::EquationZones(const ReactorSettings & settings, Chemistry & chemi
                                            no_guess.data());
     if (!disagreement.empty())
       giveUp(zone, disagreement);
+    else if (const std::string & why = equations.columns.obstacle(); !why.empty())
+      chemistry.warn("Output columns cost a solve by PHREEQC in each cell that is written: " + why +
+                     (why.back() == '.' ? "" : "."));
   }
+  if (cache.mode == CacheSettings::Mode::Off || cache.mode == CacheSettings::Mode::Equations)
+    return;
+  if (chemistry.columnsReadClock() && !all())
+    chemistry.warn("An output column reads TOTAL_TIME, so the cache can reuse little between steps "
+                   "in the zones that PHREEQC solves.");
 }
 
 bool

@@ -1,6 +1,7 @@
 #include "reactor/PhreeqcStep.h"
 
 #include "parallel/Reduce.h"
+#include "reactor/equations/ColumnSources.h"
 
 #include <algorithm>
 #include <cmath>
@@ -187,7 +188,6 @@ PhreeqcStep::punch(CellStates & cells,
                    const std::vector<std::size_t> & which,
                    const std::vector<double> & questions)
 {
-  constexpr double no_value = -999.999; // PHREEQC's own mark
   std::vector<double> seconds(which.size());
   const std::vector<double> answers = dispatch(questions, seconds);
   const auto & reported = _chemistry.layout().reported;
@@ -200,7 +200,7 @@ PhreeqcStep::punch(CellStates & cells,
     for (std::size_t r = 0; r < reported.size(); ++r)
       if (reported[r].kind == StateLayout::Reported::Kind::User)
         cells.reportedOf(which[i])[r] =
-            std::isnan(answer[0]) ? no_value : answer[_record.state + r];
+            std::isnan(answer[0]) ? no_column_value : answer[_record.state + r];
   }
 }
 } // namespace poet

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "reactor/basic/Basic.h"
+#include "reactor/equations/ColumnSources.h"
 #include "reactor/equations/IonInteraction.h"
 #include "reactor/equations/PengRobinson.h"
 #include "reactor/equations/PureWater.h"
@@ -14,6 +14,8 @@
 
 namespace poet
 {
+class DatabaseLookup;
+
 /// One entry of a sparse vector
 struct Term
 {
@@ -181,6 +183,7 @@ struct ChemicalSystem
   /// A gas phase or a solid solution
   struct Mixture
   {
+    std::string name; ///< of a solid solution
     std::vector<int> members;
     int unknown = 0;                ///< ln of its moles, or of V / RT at a fixed volume
     std::optional<double> pressure; ///< atm, of a gas phase that has a fixed one
@@ -231,6 +234,8 @@ struct ChemicalSystem
   std::vector<Reactant> reactants;
   std::vector<BasicSource> rates; ///< one for each reactant
   BasicContext context;
+  std::shared_ptr<const DatabaseLookup> database;
+  ColumnSources columns;
   bool unit_time = false; ///< rates see TIME = 1, as under CVODE
   /// The database's other phases of these elements, by their names in lower case
   std::map<std::string, Species> catalogue;

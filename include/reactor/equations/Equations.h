@@ -3,6 +3,7 @@
 #include "reactor/CellSolver.h"
 #include "reactor/equations/Closure.h"
 #include "reactor/equations/Kinetics.h"
+#include "reactor/equations/OutputColumns.h"
 
 namespace poet
 {
@@ -35,8 +36,6 @@ public:
 
   /// Whether a step's result is a function of the inputs that Linearisation names
   bool hasTangents() const { return _has_tangents; }
-  /// Whether react() gives all reported values
-  bool writesColumns() const { return _writes_columns; }
 
   /// Of the last solve: log10 of those of the solutes and the electron, by name
   std::map<std::string, double> activities() const;
@@ -52,6 +51,7 @@ public:
   const StateLayout & layout;
   ChemicalSystem system;
   Rates rates;
+  OutputColumns columns;
   Equilibrium equilibrium;
   Kinetics kinetics;
   const Closure closure;
@@ -65,6 +65,6 @@ private:
 
   std::vector<double> _amounts, _no_guess, _next;
   std::vector<int> _sorbed;
-  bool _writes_columns = true, _has_tangents = false;
+  bool _has_tangents = false;
 };
 } // namespace poet

@@ -4,12 +4,23 @@
 
 namespace poet
 {
+struct BoundQuantity;
+
 /// The values of a cell that BASIC programs read, bound to the species of one system
 class Quantities
 {
 public:
+  enum class Use
+  {
+    Rates,  ///< within a step, and with gradients
+    Columns ///< at the end of a step
+  };
+
   /// Adds to the system the phases whose saturation is read. Throws BasicUnsupported.
-  Quantities(ChemicalSystem & system, const std::vector<Quantity> & quantities);
+  Quantities(ChemicalSystem & system,
+             const std::vector<Quantity> & quantities,
+             Use use = Use::Rates);
+  ~Quantities();
 
   /// Seconds
   struct Clock
@@ -30,51 +41,31 @@ public:
    */
   void gradient(Equilibrium & equilibrium, const double * by_values, double * out);
 
-  bool readsClock() const { return reads(Form::Time) || reads(Form::Elapsed); }
-  bool readsPhases() const { return reads(Form::Phase); }
+  bool readsClock() const { return _reads_clock; }
+  bool readsPhases() const { return _reads_phases; }
   /// The kinetic reactant whose moles a value is, or -1
-  int reactantOf(std::size_t i) const
-  {
-    return _bound[i].form == Form::Reactant ? _bound[i].index : -1;
-  }
-  bool isLogarithm(std::size_t i) const { return _bound[i].logarithm; }
+  int reactantOf(std::size_t i) const;
+  bool isLogarithm(std::size_t i) const;
+  /// Whether a value is the mark for a missing species or phase
+  bool isAbsent(std::size_t i) const;
 
 private:
-  enum class Form
-  {
-    Constant,
-    Activity,  ///< of the species `index`
-    Sum,       ///< of the amounts of `species`
-    Auxiliary, ///< e to the power of one
-    Phase,
-    Reactant,
-    Celsius,
-    Pressure,
-    Unit,
-    Step,
-    Elapsed,
-    Time
-  };
-  struct Bound
-  {
-    Form form = Form::Constant;
-    int index = 0;
-    double offset = 0; ///< added to the value
-    double absent = 0; ///< the value where an element is missing
-    bool logarithm = false, per_kg = false;
-    Terms species{};
-  };
+  /// Without its offset
+  double valueOf(BoundQuantity & bound,
+                 const Equilibrium & equilibrium,
+                 const double * moles,
+                 const Clock & clock);
+  bool lacks(const Equilibrium & equilibrium, int species) const;
+  double product(BoundQuantity & bound) const;
+  /// Add to `_by_unknowns` and `_terms`
+  void addGradient(const BoundQuantity & bound, const Speciation & speciation, double by_value);
+  void addLnActivity(const Speciation & speciation, int species, double weight);
 
-  static Bound bind(ChemicalSystem & system, const Quantity & quantity);
-  static Bound bindSpecies(const ChemicalSystem & system, const Quantity & quantity);
-  static Bound bindTotal(const ChemicalSystem & system, const Quantity & quantity);
-  static Bound bindPhase(ChemicalSystem & system, const Quantity & quantity);
-  bool reads(Form form) const;
-
-  std::vector<Bound> _bound;
-  std::vector<double> _slopes; ///< of each value, by the logarithm or the sum that it is made of
+  const Use _use;
+  std::vector<BoundQuantity> _bound; ///< those that were asked for, then their operands
   std::vector<double> _by_unknowns, _part;
   Terms _terms;
   std::size_t _reactants = 0;
+  bool _reads_clock = false, _reads_phases = false;
 };
 } // namespace poet

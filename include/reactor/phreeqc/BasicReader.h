@@ -6,6 +6,11 @@ class Phreeqc;
 
 namespace poet
 {
-/// What PHREEQC has read and stored so far. The result refers to `phreeqc` for GFW and PHASE_GFW.
+class DatabaseLookup;
+
+/// What PHREEQC has read and stored so far. The result refers to `phreeqc` for constants.
 BasicContext readBasicContext(Phreeqc & phreeqc);
+
+/// It must not outlast PHREEQC's tables
+std::shared_ptr<const DatabaseLookup> databaseLookup(Phreeqc & phreeqc);
 } // namespace poet

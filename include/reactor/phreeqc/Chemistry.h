@@ -63,6 +63,7 @@ public:
   bool readsStep(int zone) const;
   /// Whether they depend on the time at which it starts
   bool readsClock(int zone) const;
+  bool columnsReadClock() const;
 
   /// Retries with safer settings and shorter substeps before it gives up
   bool react(const Conditions & conditions,

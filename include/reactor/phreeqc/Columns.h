@@ -1,5 +1,6 @@
 #pragma once
 
+#include "reactor/equations/ColumnSources.h"
 #include "reactor/phreeqc/BasicPrograms.h"
 #include "reactor/phreeqc/LayoutBuilder.h"
 #include "reactor/phreeqc/Worker.h"
@@ -23,6 +24,10 @@ public:
   /// Fills in the columns of the last solve
   void report(double * reported);
 
+  /// What they are made of, in a zone with these rates
+  ColumnSources sources(const std::vector<BasicSource> & rates,
+                        const std::map<std::string, std::string> & callable) const;
+
   const BasicNeeds & needs() const { return _needs; }
   /// The USER_PUNCH blocks, and what they call
   const std::vector<BasicProgram> & programs() const { return _programs; }
@@ -30,7 +35,11 @@ public:
 private:
   using Key = std::pair<int, std::string>; ///< block and heading
 
-  void need(const BasicNeeds & needs);
+  /// Notes what the programs need, and returns why they are refused, if they are
+  std::string need(const std::vector<BasicProgram> & programs);
+  /// Or -1
+  int placeOf(int block, const std::string & heading) const;
+  void addOptions(int block, ColumnSources & sources) const;
 
   Worker & _worker;
   BasicNeeds _needs;

@@ -200,6 +200,20 @@ Emitter::cell(const Expression & expression)
     if (const auto formula = evaluateText(expression.operands[0]);
         formula.unknown == "PHASE_FORMULA")
       return quantity({"PHASE_GFW", {formula.text}, {}});
+  if (expression.name == "SA_DECLERCQ")
+  {
+    const auto & operands = expression.operands;
+    const double shape = known(operands[0]);
+    if (shape != 0 && shape != 1 && shape != 2)
+      throw CertainError{};
+    const int area = evaluate(operands[1]);
+    if (shape == 0)
+      return area;
+    // Cubes and spheres shrink alike, whatever their density and molar mass
+    const int moles = evaluate(operands[3]),
+              part = compute(Op::Divide, moles, evaluate(operands[4]));
+    return compute(Op::Multiply, area, compute(Op::Power, part, constant(2. / 3)));
+  }
   Quantity result{expression.name, {}, {}};
   for (const auto & operand : expression.operands)
     if (operand.text)

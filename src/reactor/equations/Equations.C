@@ -10,6 +10,7 @@ Equations::Equations(ChemicalSystem of, const StateLayout & states)
   : layout(states),
     system(std::move(of)),
     rates(system),
+    columns(system),
     equilibrium(system),
     kinetics(equilibrium, rates),
     closure(system, layout),
@@ -20,8 +21,6 @@ Equations::Equations(ChemicalSystem of, const StateLayout & states)
   for (std::size_t i = 0; i < system.species.size(); ++i)
     if (system.species[i].reported >= 0)
       _sorbed.push_back(static_cast<int>(i));
-  for (const auto & value : layout.reported)
-    _writes_columns &= value.kind != StateLayout::Reported::Kind::User;
 }
 
 void

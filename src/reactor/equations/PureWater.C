@@ -62,8 +62,6 @@ PureWater::setPressure(double given, double activity, bool boils)
   const double screening = std::sqrt(8 * M_PI * avogadro / 1000 * bjerrum * density);
   a = screening * bjerrum / 2;
   b = screening * 1e-8;
-  if (pressure <= 1)
-    return; // molar volumes then do not count
   const double compressibility =
       (c[0] + p * (2 * c[1] + p * (3 * c[2] + 3.5 * root * c[3]))) / kg_per_m3;
   const double stiffening = _tait_c / (tait * permittivity); // d ln permittivity / d bar

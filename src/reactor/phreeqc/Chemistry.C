@@ -449,6 +449,12 @@ Chemistry::readsClock(int zone) const
 }
 
 bool
+Chemistry::columnsReadClock() const
+{
+  return _implementation->columns->needs().clock;
+}
+
+bool
 Chemistry::react(const Conditions & conditions,
                  const double * state,
                  double * next,
@@ -491,7 +497,10 @@ Chemistry::system(int number) const
   auto & self = *_implementation;
   Zone & zone = self.zones.at(number);
   self.worker.phreeqc().save_values = self.solver->stored();
-  return readSystem(self.worker.phreeqc(), self.layout, zone.defined, zone.reactants);
+  ChemicalSystem system =
+      readSystem(self.worker.phreeqc(), self.layout, zone.defined, zone.reactants);
+  system.columns = self.columns->sources(system.rates, self.callable);
+  return system;
 }
 
 std::optional<Chemistry::Probe>

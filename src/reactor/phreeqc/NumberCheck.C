@@ -95,6 +95,8 @@ misreadWord(const PhreeqcLine & line)
     for (std::string cell; std::getline(cells >> std::ws, cell, '\t');)
       words.push_back(cell.substr(0, cell.find(' ')));
   }
+  if (constexpr std::size_t fields = 5; line.keyword == "SOLUTION_MASTER_SPECIES")
+    words.resize(std::min(words.size(), fields)); // PHREEQC reads no more, and stimela.dat has more
   for (const auto & word : words)
     if (is_strict ? !droppedOf(word).empty() : isMistyped(word))
       return word;

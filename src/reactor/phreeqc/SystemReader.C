@@ -455,6 +455,7 @@ Reader::readSolidSolutions()
     for (const auto & member : solid.Get_ss_comps())
       names.push_back(member.Get_name());
     System::Mixture mixture;
+    mixture.name = name;
     const bool ideal = solid.Get_a0() == 0 && solid.Get_a1() == 0;
     if (!ideal && names.size() != 2)
       throw Obstacle("the solid solution " + name + " is neither ideal nor binary");
@@ -572,6 +573,7 @@ Reader::read()
   _system.pressure = _cell.solution.Get_patm();
   _system.pe = _cell.solution.Get_pe();
   _system.context = readBasicContext(_phreeqc);
+  _system.database = databaseLookup(_phreeqc);
   readWater();
   _system.boils = !_system.b_dot;
   readSites();
