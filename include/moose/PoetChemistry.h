@@ -61,6 +61,8 @@ public:
   void beginStep();
   /// Closes the open step for good, and records it
   void acceptStep();
+  /// Leaves a checkpoint and a report, if MOOSE cannot shorten the step and so will end the run
+  void noteFailedSolve();
   /// Writes the report and the cache file
   void finish();
 

@@ -24,6 +24,8 @@ namespace
 {
 constexpr int restart_format = 1;
 
+const char * const unsolved = "MOOSE's solve did not converge.";
+
 const char * const fixed_mesh =
     "POET does not support mesh adaptivity: each element holds a chemical state that cannot be "
     "split or merged. Remove the [Adaptivity] block, and refine the mesh beforehand, in [Mesh].";
@@ -395,6 +397,17 @@ PoetChemistry::acceptStep()
 }
 
 void
+PoetChemistry::noteFailedSolve()
+{
+  if (!_started || !_app.isUltimateMaster() || _dt > _executioner->dtMin())
+    return;
+  takeBackOpenStep();
+  guarded([&] { sealCheckpoint(); });
+  _control->finish(unsolved);
+  printNotices();
+}
+
+void
 PoetChemistry::finish()
 {
   if (!_started || _finished)
@@ -407,8 +420,10 @@ PoetChemistry::finish()
         sealCheckpoint();
         _simulation->finish();
         _finished = true;
-        _console << '\n' << _control->finish() << std::endl;
+        const bool gave_up = _app.isUltimateMaster() && !_executioner->lastSolveConverged();
+        _console << '\n' << _control->finish(gave_up ? unsolved : "") << std::endl;
       });
+  printNotices();
 }
 
 // The main application is stored only for a checkpoint, and writes POET's own beside MOOSE's. A

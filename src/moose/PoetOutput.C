@@ -26,6 +26,8 @@ PoetOutput::outputStep(const ExecFlagType &)
   const auto occasion = _problem_ptr->getCurrentExecuteOnFlag();
   if (occasion == EXEC_TIMESTEP_END)
     _chemistry.acceptStep();
+  else if (occasion == EXEC_FAILED)
+    _chemistry.noteFailedSolve();
   else if (occasion == EXEC_FINAL)
     _chemistry.finish();
 }

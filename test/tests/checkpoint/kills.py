@@ -13,8 +13,19 @@ from pathlib import Path
 
 import h5py
 import runs
+from scipy.io import netcdf_file
 
 STEPS = 12
+
+
+def more_outputs(folder):
+    return ["Outputs/exodus=true", f"ReactiveTransport/Flow/save={folder}/flow.h5"]
+
+
+def more_results(folder):
+    with netcdf_file(folder / "run.e", mmap=False) as file:
+        arrays = {name: variable.data.tobytes() for name, variable in file.variables.items()}
+    return arrays, (folder / "flow.h5").read_bytes()
 
 
 def check_whole(folders, reference):
@@ -38,7 +49,8 @@ def trial(scratch, number, chance, reference):
     ranks = 2 - number % 2
     aim = ("drain", "write", "any")[number % 3]
     staged = aim == "drain" or chance.random() < 0.5
-    more = [runs.CHECKPOINTS] + [runs.staging(stage)] * staged
+    final.mkdir()
+    more = [runs.CHECKPOINTS, *more_outputs(final)] + [runs.staging(stage)] * staged
     step = chance.randint(1, STEPS - 3)
 
     def found(pattern, *folders):
@@ -72,6 +84,7 @@ def trial(scratch, number, chance, reference):
     recovery = runs.run(final, *more, "--recover", ranks=ranks)
     assert "damaged" not in recovery.stdout + recovery.stderr, recovery.stdout
     assert runs.differences(final, reference[ranks]) == [], (number, doing)
+    assert more_results(final) == more_results(reference[ranks]), (number, doing)
     for key in ("steps", "phreeqc_solves", "cache", "mass_balance", "estimated_error"):
         assert runs.report(final)[key] == runs.report(reference[ranks])[key], (number, key)
     assert not found(".*.part", final) and not found("*.h5*", stage)
@@ -85,7 +98,8 @@ def main(count, seed=1):
         scratch = Path(name)
         reference = {ranks: scratch / f"unbroken{ranks}" for ranks in (1, 2)}
         for ranks, folder in reference.items():
-            runs.run(folder, ranks=ranks)
+            folder.mkdir()
+            runs.run(folder, *more_outputs(folder), ranks=ranks)
         for number in range(5 * count):
             if doing := trial(scratch, number, chance, reference):
                 deaths[doing] += 1

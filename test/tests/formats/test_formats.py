@@ -5,6 +5,7 @@ poet-opt -i ../input/tracer.i Outputs/file_base=version_1/run Outputs/csv=true \
   ReactiveTransport/Flow/save=$PWD/version_1/flow.h5
 """
 
+import shutil
 import tempfile
 import unittest
 from pathlib import Path
@@ -43,6 +44,21 @@ class Version1(unittest.TestCase):
         run = self.simulate("Executioner/num_steps=3", "--recover", KEPT / "run")
         self.assertEqual(run.steps, [3])
         self.assert_filled(run, 3)
+
+    @unittest.skipIf(has_moose(), "MOOSE needs a checkpoint of its own")
+    def test_a_run_continues_with_all_its_rows_and_snapshots(self):
+        with tempfile.TemporaryDirectory() as scratch:
+            base = shutil.copytree(KEPT, Path(scratch, "kept")) / "run"
+            base.with_suffix(".csv").unlink()
+            outputs = [f"Outputs/file_base={base}", "Outputs/csv=true", "Outputs/checkpoint=true"]
+            for steps in (3, 4):
+                app.run("-i", TRACER, *outputs, f"Executioner/num_steps={steps}", "--recover")
+            run = Run(base)
+            self.assertEqual(run.steps, [0, 2, 3, 4])
+            self.assert_filled(run, 4)
+            self.assertEqual(run.series["time"].tolist(), [0, 10, 20, 30, 40])
+            for name, values in Run(KEPT / "run").series.items():
+                np.testing.assert_array_equal(run.series[name][:3], values, name)
 
     def test_a_flow_file_drives_a_run(self):
         flow = "ReactiveTransport/Flow/"

@@ -1,10 +1,12 @@
 """Checks the examples of coupling against solutions worked out here: check.py NAME."""
 
 import sys
+from pathlib import Path
 
 import numpy as np
 from numpy.testing import assert_allclose
 
+from harness import app
 from poet_tools import Run
 
 
@@ -63,6 +65,23 @@ def transport():
         assert_allclose(total[step] - total[step - 1], moved - dissolved[step - 1], atol=2e-8)
     assert_allclose(result.field("pH"), 7, atol=0.02)
     assert_allclose(result.field("pe"), result.field("pe", 0), atol=0.02)
+
+
+def unsolved():
+    """From the third step on, MOOSE's equations have no solution."""
+    broken = ["type=BodyForce", "variable=T", "function='sqrt(25000-t)'"]
+    for ending, status in (("dtmin=10000", 1), ("abort_on_solve_fail=true", 0)):
+        app.run(
+            "-i",
+            app.ROOT / "examples/moose_heat/input.i",
+            *(f"Kernels/broken/{line}" for line in ["value=1e-9", *broken]),
+            f"Executioner/{ending}",
+            "Outputs/file_base=unsolved_out",
+            expect_status=status,
+        )
+        result = Run("unsolved_out")
+        assert (result.report["status"], result.report["steps"]) == ("failed", 2), result.report
+        assert result.steps[-1] == 2 and Path("unsolved_out_cp/poet_000002.h5").exists()
 
 
 if __name__ == "__main__":
