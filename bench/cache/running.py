@@ -132,7 +132,7 @@ def solves(run: Run) -> int:
 
 def share(run: Run, count: int) -> float:
     """Of the cell updates."""
-    return float(count / run.report["cell_updates"])
+    return float(count / max(run.report["cell_updates"], run.report["cache"]["lookups"]))
 
 
 def hits(run: Run) -> float:

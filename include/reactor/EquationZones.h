@@ -5,6 +5,10 @@
 
 namespace poet
 {
+/// What the table and the solvers aim at. Above 1e-3 errors grow faster than their estimates and
+/// little time is left to gain, so there it follows only the root of the user's tolerance.
+double workingTolerance(const CacheSettings & settings);
+
 /// The equations of each zone, or the reason why PHREEQC solves it. The same on every rank.
 class EquationZones
 {

@@ -43,8 +43,8 @@ EquationStep::EquationStep(MPI_Comm comm,
     _chemistry(chemistry),
     _layout(chemistry.layout()),
     _zones(zones),
-    _tolerance(std::max(settings.tolerance, 1e-8)),
-    _budget(_layout, _tolerance),
+    _tolerance(workingTolerance(settings)),
+    _budget(_layout, std::max(settings.tolerance, _tolerance)),
     _next(_layout.width())
 {
   if (settings.mode != CacheSettings::Mode::Tolerance)
@@ -115,7 +115,7 @@ EquationStep::lot(const Task & task, int draw) const
 double
 EquationStep::tableChance() const
 {
-  return 1 / std::min(20 + std::sqrt(_updates) / 8, 400.);
+  return 1 / std::min(20 + std::sqrt(_updates) / 3, 400.);
 }
 
 double
@@ -160,8 +160,9 @@ EquationStep::lookUp(CellStates & cells)
   for (std::uint32_t i = 0; i < _tasks.size(); ++i)
     if (const Task & task = _tasks[i];
         !task.read && task.equations->hasTangents() &&
-        (!_thrift.frugal() || task.equations->equilibrium.guess.isCalm(cells.reportedOf(task.cell) +
-                                                                       _layout.firstGuess())))
+        (!_thrift.frugal() ||
+         task.equations->equilibrium.guess.notes(cells.reportedOf(task.cell) +
+                                                 _layout.firstGuess())[Guess::Calm] != 0))
       _waiting.push_back(i);
   while (!_waiting.empty())
   {
@@ -189,7 +190,7 @@ EquationStep::lookUp(CellStates & cells)
     const auto done = [this](std::uint32_t i)
     {
       Search & search = _tasks[i].search;
-      if (search.outcome == Search::Waiting && _table->isVacant(search.key))
+      if (search.outcome == Search::Waiting && _table->isVacant(search))
         search.outcome = Search::Vacant;
       return search.outcome != Search::Waiting;
     };
@@ -291,7 +292,7 @@ EquationStep::solveOpen(CellStates & cells)
     if (Task & task = _tasks[_waiting[n]];
         n == 0 || task.search.key != _tasks[_waiting[n - 1]].search.key)
     {
-      _thrift.count(Thrift::Entry, task.search.key);
+      _thrift.count(Thrift::Entry, {task.search.key.high << 12 | task.search.key.low >> 40, 0});
       solve(cells, task, true);
     }
   for (Task & task : _tasks)

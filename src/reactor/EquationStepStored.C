@@ -78,8 +78,8 @@ EquationStep::adopt(const std::vector<double> & questions)
                                 {1, unbounded.data()},
                                 _next.data(),
                                 next_guess);
-      while (_table->fetch() && !_table->isVacant(search.key));
-      if (search.outcome != TangentTable::Search::Waiting)
+      while (_table->fetch());
+      if (search.outcome != TangentTable::Search::Vacant)
         continue;
       _reported = one.reported;
       if (taken.insert(search.key).second)

@@ -17,6 +17,14 @@ constexpr double strict_part = 0.05;
 constexpr double smooth = 1e-11;
 } // namespace
 
+double
+workingTolerance(const CacheSettings & settings)
+{
+  constexpr double finest = 1e-8, usual = 1e-3;
+  return std::clamp(
+      std::sqrt(usual * settings.tolerance), finest, std::max(settings.tolerance, finest));
+}
+
 EquationZones::EquationZones(const ReactorSettings & settings, Chemistry & chemistry)
   : _chemistry(chemistry),
     _obstacles(settings.zones.size()),
@@ -24,7 +32,7 @@ EquationZones::EquationZones(const ReactorSettings & settings, Chemistry & chemi
     _equations(settings.zones.size())
 {
   const CacheSettings & cache = settings.cache;
-  const double tolerance = std::clamp(cache.tolerance, 1e-8, 0.1);
+  const double tolerance = workingTolerance(cache);
   const double of_equilibrium =
       cache.mode == CacheSettings::Mode::Equations ? smooth : equilibrium_part * tolerance;
   std::map<std::string, int> first_of;

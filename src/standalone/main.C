@@ -5,7 +5,9 @@
 #include <petscsys.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <exception>
+#include <string_view>
 
 namespace
 {
@@ -42,6 +44,16 @@ abortAll()
   std::_Exit(1);
 }
 
+/// Open MPI's search for fast networks takes a fifth of a second. The user's own choice stands.
+void
+skipNetworksOnOneNode()
+{
+  const char *all = std::getenv("OMPI_COMM_WORLD_SIZE"),
+             *here = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+  if (all && here && std::string_view(all) == here)
+    ::setenv("OMPI_MCA_pml", "ob1", 0);
+}
+
 /// PETSc for as long as this lives. It sees only its own options.
 class Petsc
 {
@@ -73,6 +85,7 @@ private:
 int
 main(int argc, char ** argv)
 {
+  skipNetworksOnOneNode();
   // Staged output drains on a thread that makes no MPI call
   int provided = 0;
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &provided);

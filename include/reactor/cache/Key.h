@@ -26,6 +26,14 @@ struct Key
 };
 
 Key keyOf(const double * values, std::size_t count, std::uint64_t seed = 0);
+/// The same with 52 bits in each half, so that two doubles can hold it
+inline Key
+shortKeyOf(const double * values, std::size_t count, std::uint64_t seed)
+{
+  const Key key = keyOf(values, count, seed);
+  return {key.high >> 12, key.low >> 12};
+}
+
 /// A shorter digest, to serve as a seed
 std::uint64_t digestOf(const double * values, std::size_t count, std::uint64_t seed);
 } // namespace poet

@@ -22,9 +22,10 @@ public:
   /// How an entry is made
   struct Recipe
   {
-    double priority = 0;             ///< of several for one key, the least is kept
-    double allowed = 0;              ///< the relative error of an answer
-    double noise = 0;                ///< that of a solve
+    double priority = 0; ///< of several for one key, the least is kept
+    double allowed = 0;  ///< the relative error of an answer
+    double noise = 0;    ///< that of a solve
+    double regime = 0;
     const double * parent = nullptr; ///< the last entry that was tried in vain, if any
   };
   /// Appends the entry of the solve that the equations have just made, but for its tail
@@ -40,6 +41,8 @@ public:
 
   /// Sets `offsets`, which has room for three padded rows. Infinite if an input passes its limit.
   double distance(const double * inputs, double * offsets, bool limited = true) const;
+  /// A digest of all that must be equal in a state that it serves
+  double regime() const { return _numbers[Regime]; }
   double reach() const { return _numbers[Reach]; }
   /// The first-order amounts, for those offsets. Returns false if they leave the regime.
   bool predict(const double * offsets, double * amounts) const;
@@ -59,6 +62,7 @@ private:
     Priority,
     Reach,
     Allowed,
+    Regime,
     Inputs,
     Amounts,
     Margins,

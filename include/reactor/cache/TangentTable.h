@@ -59,8 +59,11 @@ public:
                 const double *& next_guess);
   /// Reads the entries that searches wait for. Returns false if there are none.
   bool fetch();
-  /// After fetch(), for a search that was waiting
-  bool isVacant(const Key & key) const { return _copies.count(key) == 0; }
+  /// After fetch(): whether a search that waited for an entry of its own boxes has found none
+  bool isVacant(const Search & search) const
+  {
+    return search.key != Key() && _copies.count(search.key) == 0;
+  }
 
   /// As Equations::react(), and offers the solve for a vacant key
   bool solveAndOffer(Equations & equations,
@@ -83,7 +86,10 @@ public:
 private:
   /// Sets `_totals` and `_inputs`. Null if the guess is of no use.
   const Basis * locate(Equations & equations, const double * state, const double * guess);
-  Key rootKey(const Equations & equations, const Basis & basis, const Conditions & conditions);
+  double regimeOf(const Equations & equations, const Basis & basis, const Conditions & conditions);
+  Key rootKey(const Equations & equations, const Basis & basis, double regime);
+  /// The numbers of this rank's copy of an entry, or null
+  const double * copyOf(const Key & key);
   bool serve(Equations & equations,
              const Basis & basis,
              const Tangent & entry,
@@ -96,7 +102,9 @@ private:
   const double _most_copied;
   Table _table;
   std::unordered_map<Key, std::vector<double>, Key::Hash> _copies;
-  double _copied = 0; ///< bytes
+  std::pair<Key, const double *> _last_copy;
+  std::vector<Key> _vacant; ///< sorted; keys that were not found since the last publish()
+  double _copied = 0;       ///< bytes
   std::int64_t _evictions = 0;
 
   std::vector<Key> _wanted, _offered_keys;

@@ -162,6 +162,8 @@ private:
   const ChemicalSystem & _system;
   std::vector<std::unique_ptr<Subsystem>> _subsystems;
   Subsystem * _last = nullptr;
+  Basis * _last_found = nullptr;
+  std::vector<int> _last_chosen;
   std::unordered_map<std::uint64_t, std::unique_ptr<Basis>> _bases;
   std::unordered_map<std::uint64_t, Basis *> _selections;
   std::size_t _numbers = 0;

@@ -7,23 +7,33 @@ namespace poet
 {
 /**
  * Where a solve ended, as a few numbers that stay with the cell, from which its next solve starts:
- * the auxiliary unknowns, each basis species with its column, and last whether the cell
- * had hardly changed since the solve before. All 0 stands for no guess.
+ * the auxiliary unknowns, each basis species with its column, and notes for the table. All 0 stands
+ * for no guess.
  */
 class Guess
 {
 public:
+  enum Note
+  {
+    Calm,      ///< 1 if the cell had hardly changed since the solve before
+    LastEntry, ///< two numbers for the key of the entry that gave this guess
+    Notes = LastEntry + 2
+  };
+
   explicit Guess(const ChemicalSystem & system) : _system(system) {}
 
   static std::size_t length(const ChemicalSystem & system)
   {
-    return static_cast<std::size_t>(system.solved) + system.conserved;
+    return static_cast<std::size_t>(system.solved) + system.conserved - 1 + Notes;
   }
   /// @param calm  the most by which a column may have moved since read() in a cell that hardly
   /// changed
   void write(const Speciation & speciation, double calm, double * numbers) const;
-  bool isCalm(const double * numbers) const { return numbers[length(_system) - 1] != 0; }
-  void setCalm(double * numbers) const { numbers[length(_system) - 1] = 1; }
+  template <typename Number>
+  Number * notes(Number * numbers) const
+  {
+    return numbers + length(_system) - Notes;
+  }
 
   /// Returns the guess's basis if that suits the inventory, of which it sets `withheld`; else null
   Basis * read(const double * numbers, Inventory & inventory, Bases & bases);

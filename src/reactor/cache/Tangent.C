@@ -12,6 +12,8 @@ namespace
 constexpr double rate_input_range = 0.3;
 /// The same for the total of a balance that has terms of both signs
 constexpr double signed_range = 0.5;
+/// And for any input, however linear the step seems in it
+constexpr double widest_range = 3;
 /// The true error is taken as at most this times the distance until it is confirmed, and never as
 /// less than that
 constexpr double unconfirmed_curvature = 16, least_curvature = 0.25;
@@ -179,7 +181,7 @@ Tangent::child(const Key & own, int level, const double * offsets) const
                            (0.5 + 0.25 * level * level);
     box[j] = std::floor(offsets[j] * _inverse_scales[j] * per_box + 0.5) + 0.;
   }
-  return keyOf(box.data(), count, own.low ^ own.high);
+  return shortKeyOf(box.data(), count, own.low ^ own.high << 12);
 }
 
 void
@@ -239,6 +241,7 @@ Tangent::make(const Equations & equations,
   out.resize(start + length(inputs, amounts, kept));
   double * numbers = &out[start];
   numbers[Allowed] = recipe.allowed / (magnifies(equations, linear) ? of_growth : 1);
+  numbers[Regime] = recipe.regime;
   numbers[Amounts] = amounts;
   numbers[Margins] = kept;
   const Tangent view(numbers);
@@ -249,6 +252,8 @@ Tangent::make(const Equations & equations,
   for (int j = 0; j < inputs; ++j)
   {
     limits[j] = linear.steepest[j] * linear.scales[j] / rate_input_range;
+    if (j <= basis.free || equations.rates.weighs[j - basis.free - 1])
+      limits[j] = std::max(limits[j], 1 / widest_range);
     if (j < basis.free && linear.scales[j] > 1.05 * std::abs(linear.point[j]))
       limits[j] = std::max(limits[j], 1 / signed_range);
     for (std::size_t m = kept; m < margins.size(); ++m)

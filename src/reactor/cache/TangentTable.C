@@ -67,15 +67,9 @@ TangentTable::locate(Equations & equations, const double * state, const double *
 }
 
 Key
-TangentTable::rootKey(const Equations & equations,
-                      const Basis & basis,
-                      const Conditions & conditions)
+TangentTable::rootKey(const Equations & equations, const Basis & basis, double regime)
 {
-  const ChemicalSystem & system = equations.system;
-  const Inventory & inventory = equations.equilibrium.inventory;
-  _box.assign({static_cast<double>(conditions.zone),
-               conditions.temperature,
-               equations.rates.reactants > 0 ? conditions.dt : 0});
+  _box.clear();
   for (int row = 0; row < basis.free; ++row)
   {
     // A total that is a small difference of larger amounts has no box of its own
@@ -85,10 +79,32 @@ TangentTable::rootKey(const Equations & equations,
     _box.push_back(slight ? 0 : coarseBox(_inputs[row]));
   }
   for (int k = 0; k < equations.rates.reactants; ++k)
-  {
-    const double moles = _inputs[basis.free + 1 + k];
-    _box.push_back(moles == 0 ? 0 : equations.rates.weighs[k] ? coarseBox(moles) : 1);
-  }
+    _box.push_back(equations.rates.weighs[k] ? coarseBox(_inputs[basis.free + 1 + k]) : 0);
+  return shortKeyOf(_box.data(), _box.size(), static_cast<std::uint64_t>(regime));
+}
+
+const double *
+TangentTable::copyOf(const Key & key)
+{
+  if (_last_copy.second && _last_copy.first == key)
+    return _last_copy.second;
+  const auto found = _copies.find(key);
+  _last_copy = {key, found == _copies.end() ? nullptr : found->second.data()};
+  return _last_copy.second;
+}
+
+double
+TangentTable::regimeOf(const Equations & equations,
+                       const Basis & basis,
+                       const Conditions & conditions)
+{
+  const ChemicalSystem & system = equations.system;
+  const Inventory & inventory = equations.equilibrium.inventory;
+  _box.assign({static_cast<double>(conditions.zone),
+               conditions.temperature,
+               equations.rates.reactants > 0 ? conditions.dt : 0});
+  for (int k = 0; k < equations.rates.reactants; ++k)
+    _box.push_back(_inputs[basis.free + 1 + k] > 0);
   for (int p = 0; p < static_cast<int>(system.phases.size()); ++p)
     if (inventory.mostChange(p) == 0)
       _box.push_back(inventory.withheld[p] + 2 * (inventory.leastChange(p) < 0));
@@ -104,7 +120,7 @@ TangentTable::rootKey(const Equations & equations,
     _box.push_back(site.tied() ? 0 : inventory.state[site.variable]);
   for (const auto & surface : system.surfaces)
     _box.push_back(system.sites[surface.site].tied() ? 0 : inventory.state[surface.grams]);
-  return keyOf(_box.data(), _box.size(), basis.digest);
+  return static_cast<double>(digestOf(_box.data(), _box.size(), basis.digest) >> 12);
 }
 
 bool
@@ -151,23 +167,46 @@ TangentTable::search(Equations & equations,
   const Basis * basis = locate(equations, state, guess);
   if (!basis)
     return search;
-  search.key = rootKey(equations, *basis, conditions);
-  for (int level = 0; level < levels; ++level)
+  const double regime = regimeOf(equations, *basis, conditions);
+  const auto serves = [&](const Tangent & entry)
   {
-    const auto found = _copies.find(search.key);
-    if (found == _copies.end())
+    if (!serve(equations, *basis, entry, demand, next))
+      return false;
+    next_guess = entry.tail();
+    search.outcome = Search::Served;
+    return true;
+  };
+  const auto isKnown = [&](const Key & key, Search::Outcome otherwise)
+  {
+    if (copyOf(key))
+      return true;
+    const bool vacant = std::binary_search(_vacant.begin(), _vacant.end(), key);
+    search.outcome = vacant ? otherwise : Search::Waiting;
+    if (!vacant)
+      _wanted.push_back(key);
+    return false;
+  };
+
+  // Most cells are served by the entry that served them last
+  const double * last = equations.equilibrium.guess.notes(guess) + Guess::LastEntry;
+  if (const Key key{static_cast<std::uint64_t>(last[0]), static_cast<std::uint64_t>(last[1])};
+      key != Key())
+  {
+    if (isKnown(key, Search::Unserved))
     {
-      _wanted.push_back(search.key);
-      search.outcome = Search::Waiting;
-      break;
+      if (const Tangent entry(copyOf(key)); entry.regime() == regime && serves(entry))
+        return search;
     }
-    const Tangent entry(search.parent = found->second.data());
-    if (serve(equations, *basis, entry, demand, next))
-    {
-      next_guess = entry.tail();
-      search.outcome = Search::Served;
+    else if (search.outcome == Search::Waiting)
+      return search;
+  }
+
+  search.key = rootKey(equations, *basis, regime);
+  for (int level = 0; level < levels && isKnown(search.key, Search::Vacant); ++level)
+  {
+    const Tangent entry(search.parent = copyOf(search.key));
+    if (serves(entry))
       break;
-    }
     search.key = entry.child(search.key, level, _offsets.data());
   }
   return search;
@@ -193,7 +232,10 @@ TangentTable::fetch()
         copy.assign(numbers, Tangent(numbers).tail() + _layout.guesses);
         _copied += static_cast<double>(copy.size() * sizeof(double));
       }
+      else
+        _vacant.push_back(_wanted[first + i]);
   }
+  std::sort(_vacant.begin(), _vacant.end());
   _wanted.clear();
   return true;
 }
@@ -209,6 +251,7 @@ TangentTable::solveAndOffer(Equations & equations,
 {
   const double * guess = reported + _layout.firstGuess();
   const Basis & basis = *locate(equations, state, guess);
+  recipe.regime = regimeOf(equations, basis, conditions);
   _scales = _inputs;
   for (int row = 0; row < basis.free; ++row)
     _scales[row] = std::max(std::abs(_inputs[row]),
@@ -229,7 +272,10 @@ TangentTable::solveAndOffer(Equations & equations,
   else
     Tangent::makeBarren(_inputs, _scales, recipe.priority, _offered);
   _offered.insert(_offered.end(), guess, guess + _layout.guesses);
-  equations.equilibrium.guess.setCalm(&_offered[_offered.size() - _layout.guesses]);
+  double * notes = equations.equilibrium.guess.notes(&_offered[_offered.size() - _layout.guesses]);
+  notes[Guess::Calm] = 1;
+  notes[Guess::LastEntry] = static_cast<double>(search.key.high);
+  notes[Guess::LastEntry + 1] = static_cast<double>(search.key.low);
   _offered.insert(_offered.end(), _question.begin(), _question.end());
   _offered.resize(start + _numbers);
   _offered_keys.push_back(search.key);
@@ -241,6 +287,7 @@ TangentTable::publish()
 {
   _table.insert(_offered_keys, _offered.data());
   _offered_keys.clear();
+  _vacant.clear();
   _offered.clear();
   // A copy must not outlive its entry, or a recovered run, which has no copies, would differ
   const std::int64_t evictions = _table.evictions();
@@ -253,6 +300,8 @@ void
 TangentTable::forget()
 {
   _copies.clear();
+  _vacant.clear();
+  _last_copy = {};
   _copied = 0;
   _evictions = _table.evictions();
 }

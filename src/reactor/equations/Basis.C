@@ -354,13 +354,16 @@ Bases::subsystem(const Presence & presence)
 Basis *
 Bases::find(Subsystem & subsystem, const std::vector<int> & chosen)
 {
+  if (_last_found && &_last_found->subsystem == &subsystem && chosen == _last_chosen)
+    return _last_found;
   auto & basis = _bases[digestOf(subsystem, chosen)];
   if (!basis)
   {
     basis = std::make_unique<Basis>(_system, subsystem, chosen);
     _numbers += 3 * basis->linear.size() + 100;
   }
-  return basis->singular ? nullptr : basis.get();
+  _last_chosen = chosen;
+  return _last_found = basis->singular ? nullptr : basis.get();
 }
 
 Basis *
@@ -411,6 +414,7 @@ Bases::trim()
   _bases.clear();
   _subsystems.clear();
   _last = nullptr;
+  _last_found = nullptr;
   _numbers = 0;
   return true;
 }

@@ -17,6 +17,7 @@ Equations::Equations(ChemicalSystem of, const StateLayout & states)
     _no_guess(Guess::length(system)),
     _next(layout.width())
 {
+  system.catalogue.clear(); // all names are bound
   _has_tangents = !rates.quantities.readsClock() && !rates.quantities.readsPhases();
   for (std::size_t i = 0; i < system.species.size(); ++i)
     if (system.species[i].reported >= 0)

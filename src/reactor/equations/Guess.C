@@ -28,7 +28,7 @@ Guess::write(const Speciation & speciation, double calm, double * numbers) const
     *numbers++ = basis.subsystem.species[local] + 1.5 + std::clamp(column / range, -0.49, 0.49);
   }
   std::fill(numbers, end, 0.);
-  end[-1] = unchanged;
+  end[Calm - Notes] = unchanged;
 }
 
 Basis *
@@ -37,7 +37,7 @@ Guess::read(const double * numbers, Inventory & inventory, Bases & bases)
   species.clear();
   columns.clear();
   const auto known = static_cast<double>(_system.species.size());
-  const double * const end = numbers + length(_system);
+  const double * const end = notes(numbers);
   for (numbers += _system.solved; numbers != end && *numbers > 1 && *numbers < known + 1; ++numbers)
   {
     species.push_back(static_cast<int>(*numbers) - 1);

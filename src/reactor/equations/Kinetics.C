@@ -220,15 +220,27 @@ Kinetics::attempt(double & length)
     if (_forecast[i] == 0)
       _forecast[i] = std::copysign(std::min(std::abs(_stage[i]), std::abs(_next[i])), _stage[i]);
   }
+  if (_rates.programs.branches() != branches)
+    return std::max(weigh(_error), overdraft());
+
   // What is left of the step damps that, as far as the reactions are stiff
-  if (_elapsed + 2 * length <= _clock.step * (1 + 1e-9) && _rates.programs.branches() == branches)
-  {
-    _work = _error;
+  _work = _error;
+  if (_elapsed + 2 * length <= _clock.step * (1 + 1e-9))
     _phi.apply(0, 0.98, _error.data(), _work.data());
-    const double worst = weigh(_work);
-    return std::max(worst, overdraft());
+  for (int k = 0; k < _reactants; ++k)
+  {
+    // This is the error of the stage. That of `_next` is less, by about the root of the relative
+    // one.
+    const double relative =
+        std::abs(_error[k]) / (std::abs(_stage[k] - _extents[k]) + constants::ghost);
+    _work[k] *= std::clamp(4 * std::sqrt(relative), 0.3, 1.);
+    // A reactant that runs out early in the step ends the same whenever it does
+    if (_slope[k] * (_clock.step - _elapsed) > 4 * moles(k) && !_rates.weighs[k] &&
+        _jacobian[k * _size + k] <= 0)
+      _work[k] *= 0.1;
   }
-  return std::max(weigh(_error), overdraft());
+  const double worst = weigh(_work);
+  return std::max(worst, overdraft());
 }
 
 double

@@ -522,10 +522,11 @@ Chemistry::probe(const Conditions & conditions,
   self.solution_binding->write(state, guess.cell.solution);
   SolutionBinding::suggest(self.worker.phreeqc(), start, guess.cell.solution);
   auto solved = self.solve(conditions, state, guess, {}, runRates);
-  // PHREEQC lets a gas's pressure, Donnan layers and the slope of SIT lag behind its last iteration
+  // PHREEQC lets the pressure of a gas or the vapour, Donnan layers and the slope of SIT lag behind
+  // its last iteration
   const auto & layers = zone.reactants.layers;
-  const bool lags = zone.reactants.gas_volume || (!layers.empty() && layers[0].water) ||
-                    self.worker.phreeqc().sit_model;
+  const bool lags = conditions.temperature > 99 || zone.reactants.gas_volume ||
+                    (!layers.empty() && layers[0].water) || self.worker.phreeqc().sit_model;
   for (int again = 0; again < 8 && lags && solved && conditions.dt == 0; ++again)
   {
     const double ph = self.reported[StateLayout::ph];

@@ -2,6 +2,7 @@
 
 #include "model/Text.h"
 #include "reactor/equations/Constants.h"
+#include "reactor/equations/Guess.h"
 #include "reactor/phreeqc/BasicReader.h"
 #include "reactor/phreeqc/InteractionReader.h"
 #include "reactor/phreeqc/SpeciesReader.h"
@@ -628,7 +629,7 @@ std::size_t
 mostGuessed(const StateLayout & layout, const ReactantBinding & binding)
 {
   constexpr std::size_t for_site = 2, for_surface = 5;
-  return layout.components + System::ionic_strength +
+  return layout.components + System::ionic_strength + Guess::Notes +
          for_site * (binding.exchange.size() + binding.surface.size()) +
          for_surface * binding.layers.size() + binding.solid_solutions.size() +
          !binding.gases.empty();
