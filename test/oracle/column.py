@@ -24,7 +24,7 @@ def reactants(text: str, number: int) -> dict[str, int]:
 def punch_fields(module: Module) -> None:
     """Have PHREEQC punch what POET writes beside the dissolved totals."""
     rm = module.rm
-    terms = {"pH": ['-LA("H+")']}
+    terms: dict[str, list[str]] = {}
     for function, names in {
         "EQUI": rm.GetEquilibriumPhases(),
         "KIN": rm.GetKineticReactions(),
@@ -35,7 +35,7 @@ def punch_fields(module: Module) -> None:
         for name in dict.fromkeys(names):
             if name not in [f"{site}-" for site in rm.GetExchangeNames()]:
                 terms.setdefault(name, []).append(f'{function}("{name}")')
-    lines = [f"SELECTED_OUTPUT {OWN_BLOCK}", "-reset false", f"USER_PUNCH {OWN_BLOCK}"]
+    lines = [f"SELECTED_OUTPUT {OWN_BLOCK}", "-reset false", "-pH", f"USER_PUNCH {OWN_BLOCK}"]
     lines.append("-headings " + " ".join(terms))
     lines += [f"{i} PUNCH {' + '.join(parts)}" for i, parts in enumerate(terms.values(), 1)]
     module.check(rm.RunString(True, False, False, "\n".join(lines)))

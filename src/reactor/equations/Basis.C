@@ -13,7 +13,6 @@ namespace poet
 namespace
 {
 using System = ChemicalSystem;
-using Matrix = std::vector<std::vector<double>>;
 
 double
 cleaned(double value)
@@ -78,6 +77,33 @@ restricted(const Terms & terms, const Subsystem & subsystem)
       values[at - rows.begin()] = coefficient;
   return values;
 }
+
+/// Independent vectors in echelon form
+class Span
+{
+public:
+  std::size_t size() const { return _rows.size(); }
+
+  /// Takes from a vector what the others span. Returns whether anything is left.
+  bool reduce(std::vector<double> & rest) const
+  {
+    for (const auto & [pivot, row] : _rows)
+      if (const double factor = rest[pivot] / row[pivot]; factor != 0)
+        for (std::size_t q = 0; q < rest.size(); ++q)
+          rest[q] = cleaned(rest[q] - factor * row[q]);
+    return std::any_of(rest.begin(), rest.end(), [](double v) { return v != 0; });
+  }
+  /// What reduce() has left
+  void add(std::vector<double> rest)
+  {
+    const auto last = std::find_if(rest.rbegin(), rest.rend(), [](double v) { return v != 0; });
+    const std::size_t pivot = rest.rend() - last - 1;
+    _rows.emplace_back(pivot, std::move(rest));
+  }
+
+private:
+  std::vector<std::pair<std::size_t, std::vector<double>>> _rows;
+};
 
 /// Writes a vector, given by conserved quantities or masters, in the rows of a basis
 class Rewriter
@@ -375,22 +401,18 @@ Bases::select(Subsystem & subsystem, const std::vector<int> & candidates)
   _numbers += 8;
 
   std::vector<int> chosen;
-  Matrix echelon;
-  std::vector<std::size_t> pivots;
+  // Both count: a phase for which another formula dissolves holds other things than it is made of
+  Span reactions, contents;
   const auto offer = [&](int i)
   {
-    if (subsystem.local[i] < 0 || echelon.size() == subsystem.rows.size())
+    if (subsystem.local[i] < 0 || reactions.size() == subsystem.rows.size())
       return;
-    std::vector<double> rest = restricted(_system.species[i].reaction, subsystem);
-    for (std::size_t k = 0; k < echelon.size(); ++k)
-      if (const double factor = rest[pivots[k]] / echelon[k][pivots[k]]; factor != 0)
-        for (std::size_t q = 0; q < rest.size(); ++q)
-          rest[q] = cleaned(rest[q] - factor * echelon[k][q]);
-    const auto pivot = std::find_if(rest.rbegin(), rest.rend(), [](double v) { return v != 0; });
-    if (pivot == rest.rend())
+    auto reaction = restricted(_system.species[i].reaction, subsystem),
+         content = restricted(_system.species[i].content, subsystem);
+    if (!reactions.reduce(reaction) || !contents.reduce(content))
       return;
-    pivots.push_back(rest.rend() - pivot - 1);
-    echelon.push_back(std::move(rest));
+    reactions.add(std::move(reaction));
+    contents.add(std::move(content));
     if (i != _system.h2o)
       chosen.push_back(i);
   };
