@@ -32,6 +32,8 @@ public:
            Concentrations & change);
 
 private:
+  /// In the least-squares fit of a gradient, of a neighbour at the end of this line
+  double fitWeight(const Point & line) const;
   void findGradients(const Concentrations & now);
   bool crosses(const Links::Link & link) const;
   /// What enters a cell through a link, of each component, in m3/s times mol/L
@@ -49,6 +51,7 @@ private:
   const DispersionTensor & _tensor;
   const std::vector<Solute> & _solutes;
   const std::size_t _axes;
+  const bool _is_skewed;
   /// The inverse of each owned cell's least-squares matrix, by rows
   std::vector<std::array<Point, 3>> _inverse;
   std::vector<double> _gradients; ///< for each cell and ghost, by axis and then by component

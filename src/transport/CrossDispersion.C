@@ -13,11 +13,41 @@ namespace
 {
 constexpr double unlimited = std::numeric_limits<double>::max();
 
-std::array<Point, 3>
-invertSymmetric(const std::array<Point, 3> & m)
+using Matrix = std::array<Point, 3>;
+
+/// Of a positive definite matrix. Elimination keeps the digits that cofactors lose in thin cells.
+Matrix
+invert(Matrix matrix)
 {
-  const double factor = 1 / dot(m[0], cross(m[1], m[2]));
-  return {factor * cross(m[1], m[2]), factor * cross(m[2], m[0]), factor * cross(m[0], m[1])};
+  Matrix inverse{Point{1, 0, 0}, Point{0, 1, 0}, Point{0, 0, 1}};
+  for (std::size_t pivot = 0; pivot < 3; ++pivot)
+  {
+    const double factor = 1 / matrix[pivot][pivot];
+    matrix[pivot] = factor * matrix[pivot];
+    inverse[pivot] = factor * inverse[pivot];
+    for (std::size_t row = 0; row < 3; ++row)
+      if (const double part = matrix[row][pivot]; row != pivot)
+      {
+        matrix[row] = matrix[row] - part * matrix[pivot];
+        inverse[row] = inverse[row] - part * inverse[pivot];
+      }
+  }
+  return inverse;
+}
+
+/// Whether the line between some two cells is oblique to their face
+bool
+isSkewed(const Domain & domain)
+{
+  const auto & grid = domain.grid;
+  const auto is_oblique = [&](const Grid::Face & face)
+  {
+    if (face.neighbour < 0)
+      return false;
+    const Point line = grid.cells[face.neighbour].centroid - grid.cells[face.cell].centroid;
+    return norm(cross(line, face.normal)) > 1e-6 * norm(line);
+  };
+  return anyOver(domain.comm, std::any_of(grid.faces.begin(), grid.faces.end(), is_oblique));
 }
 
 /// Three, unless the mesh lies along x, or in the plane of x and y
@@ -53,6 +83,7 @@ CrossDispersion::CrossDispersion(Domain & domain,
     _tensor(tensor),
     _solutes(solutes),
     _axes(countAxes(domain)),
+    _is_skewed(isSkewed(domain)),
     _folding(solutes),
     _variation(solutes.size()),
     _folded(solutes.size())
@@ -60,18 +91,31 @@ CrossDispersion::CrossDispersion(Domain & domain,
   const auto & grid = domain.grid;
   for (int cell = 0; cell < grid.owned; ++cell)
   {
-    // The ridge gives no slope to a direction in which the cell has no neighbour
-    const double ridge = 1e-6;
-    std::array<Point, 3> matrix{Point{ridge, 0, 0}, Point{0, ridge, 0}, Point{0, 0, ridge}};
+    // These small weights give no slope to a direction in which the cell has no neighbour
+    const double of_closed_face = 1e-6, ridge = 1e-12;
+    Matrix matrix{};
     for (const auto & link : domain.links.of(cell))
-      if (link.other >= 0 && tensor.conductance[link.face] > 0)
-      {
-        const Point line = grid.cells[link.other].centroid - grid.cells[cell].centroid;
-        for (std::size_t axis = 0; axis < 3; ++axis)
-          matrix[axis] = matrix[axis] + (line[axis] / dot(line, line)) * line;
-      }
-    _inverse.push_back(invertSymmetric(matrix));
+    {
+      const auto & face = grid.faces[link.face];
+      const Point & centre = grid.cells[cell].centroid;
+      const Point line = crosses(link) ? grid.cells[link.other].centroid - centre
+                                       : 2 * dot(face.centroid - centre, face.normal) * face.normal;
+      const double weight = (crosses(link) ? 1 : of_closed_face) * fitWeight(line);
+      for (std::size_t axis = 0; axis < 3; ++axis)
+        matrix[axis] = matrix[axis] + (weight * line[axis]) * line;
+    }
+    const double trace = matrix[0][0] + matrix[1][1] + matrix[2][2];
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      matrix[axis][axis] += ridge * trace;
+    _inverse.push_back(invert(matrix));
   }
+}
+
+double
+CrossDispersion::fitWeight(const Point & line) const
+{
+  // Favouring near neighbours makes the fluxes unstable in cells that are both skewed and long
+  return _is_skewed ? 1 : 1 / dot(line, line);
 }
 
 double
@@ -108,7 +152,7 @@ CrossDispersion::findGradients(const Concentrations & now)
         const double *own = now.row(cell), *other = now.row(link.other);
         for (std::size_t axis = 0; axis < _axes; ++axis)
         {
-          const double weight = dot(_inverse[cell][axis], line) / dot(line, line);
+          const double weight = dot(_inverse[cell][axis], line) * fitWeight(line);
           double * slopes = _gradients.data() + cell * width + axis * components;
           for (std::size_t k = 0; k < components; ++k)
             slopes[k] += weight * (other[k] - own[k]);
