@@ -40,6 +40,7 @@ struct Shelf
   int states = 0; ///< drawn for one model, by what they cost PHREEQC
   bool redox = true, brine = false, sorbents = true;
   double hottest = 200;
+  bool layers = true;
   /// Phases, each with its elements
   std::vector<std::pair<std::string, std::set<std::string>>> phases{};
 
@@ -200,7 +201,7 @@ private:
       _text << " -no_edl\n";
     else if (model > 3 && model < 4)
       _text << " -ccm " << _dice.between(0.5, 3) << "\n";
-    else if ((model > 2 && model < 3) || model > 5.5)
+    else if (_shelf.layers && ((model > 2 && model < 3) || model > 5.5))
       _text << " -donnan " << _dice.decades(-9.3, -8.3) << "\n";
     slow |= planes || (model > 2 && model < 3);
     reactants.surface = 1;
