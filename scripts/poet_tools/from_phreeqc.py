@@ -24,13 +24,14 @@ def _zones(study: Study, porosity: float) -> tuple[dict[str, Block], list[int], 
     periods, column = study.periods, study.periods[0].column
     shortest = min(column.lengths)
     flows = any(period.column.direction for period in periods)
-    diffusion = column.diffusion * column.correction() if column.time_step else 0
+    diffusion = column.diffusion if column.time_step else 0
+    factors = [factor if factor > 0 else column.correction() for factor in column.corrections()]
     halved = [period.column.halved_cell() for period in periods]
     block_of: dict[object, int] = {}
     zones: dict[str, Block] = {}
     blocks, text = [], ""
-    for number, (cell, length, dispersivity) in enumerate(
-        zip(study.cells, column.lengths, column.dispersivities, strict=True), 1
+    for number, (cell, length, dispersivity, factor) in enumerate(
+        zip(study.cells, column.lengths, column.dispersivities, factors, strict=True), 1
     ):
         # A shift moves every cell's water on by one cell, so all hold the same volume
         pores = porosity * shortest / length if flows else porosity
@@ -43,6 +44,7 @@ def _zones(study: Study, porosity: float) -> tuple[dict[str, Block], list[int], 
             number if any(reactions) and number in halved else 0,
             pores,
             dispersivity,
+            factor,
         )
         if key not in block_of:
             block_of[key] = len(zones)
@@ -53,8 +55,8 @@ def _zones(study: Study, porosity: float) -> tuple[dict[str, Block], list[int], 
                 "porosity": pores,
                 **{kind: number for kind in REACTANTS if kind in cell},
                 **({"kinetics": number} if reaction else {}),
-                "diffusion": diffusion or None,
-                "longitudinal_dispersivity": flows * dispersivity * column.correction() or None,
+                "diffusion": diffusion * factor or None,
+                "longitudinal_dispersivity": flows * dispersivity * factor or None,
             }
         blocks.append(block_of[key])
     if len(zones) == 1:

@@ -1,5 +1,6 @@
 """The options of PHREEQC's ADVECTION and TRANSPORT blocks."""
 
+import itertools
 import math
 import re
 from collections.abc import Iterator
@@ -76,6 +77,41 @@ class Column:
         """The factor that -correct_disp puts on the mixing."""
         flux_ends = self.ends.count("flux") if self.correct_disp and self.direction else 0
         return 1 + flux_ends / self.cells
+
+    def _sides(self) -> list[float]:
+        """The part of its water that each cell would exchange with an equal neighbour."""
+        return [
+            self.diffusion * self.time_step / length**2 + alpha / length
+            for length, alpha in zip(self.lengths, self.dispersivities, strict=True)
+        ]
+
+    def corrections(self) -> list[float]:
+        """The factor on each cell's coefficients; negative where none will do.
+
+        -correct_disp spares a held end. The cell there therefore keeps its values, and the factors
+        of the others alternate so that their harmonic means are right.
+        """
+        factor, sides = self.correction(), self._sides()
+        if factor == 1 or "constant" not in self.ends or not all(sides):
+            return [factor] * self.cells
+        end = 0 if self.ends[0] == "constant" else self.cells - 1
+        excess = (1 - 1 / factor) / sides[end]
+        inverses = [1 / factor + (-1) ** (i - end) * excess * s for i, s in enumerate(sides)]
+        return [1 / inverse if inverse > 0 else -1 for inverse in inverses]
+
+    def mixings(self) -> int:
+        """In a shift with flow, as `splitting = phreeqc` counts them."""
+        spread, sides = 2 * self.diffusion * self.time_step, self._sides()
+        cells = list(zip(self.lengths, self.dispersivities, strict=True))
+        inner = [2 * a * b / (a + b) if a and b else 0 for a, b in itertools.pairwise(sides)]
+        first, last = (
+            (spread / length**2 + alpha / length) * (kind == "constant")
+            for (length, alpha), kind in zip((cells[0], cells[-1]), self.ends, strict=True)
+        )
+        faces = [first, *(self.correction() * part for part in inner), last]
+        if (largest := max(a + b for a, b in itertools.pairwise(faces))) == 0:
+            return 0
+        return max(1 + int(1.5 * largest * (1 + 1e-9)), 2 if "constant" in self.ends else 1)
 
     def differs_from(self, other: "Column") -> str:
         """Names the options that keep two periods from sharing zones and boundaries."""

@@ -86,6 +86,8 @@ def _mixing(period: Period) -> Iterator[str]:
             f"{period.place}: -dispersivities are 0 in some cells only, where PHREEQC mixes by "
             "the values of other cells and does not conserve mass."
         )
+    if min(column.corrections()) < 0:
+        yield f"{period.place}: -correct_disp, with a held end that mixes little."
     spread = 2 * column.diffusion * column.time_step
     for (a, alpha), (b, beta) in itertools.pairwise(
         zip(column.lengths, column.dispersivities, strict=True)

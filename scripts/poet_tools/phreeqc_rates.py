@@ -124,17 +124,21 @@ def _addition(moles: float, period: Period, cell: int) -> str:
     column = period.column
     text = f"10 rate = {moles / period.dt!r}\n"
     # TRANSPORT lets the inlet's rates act half before the shift, but REACTION wholly after it
-    if moles and cell == column.halved_cell() and "constant" not in column.ends:
-        # The half after the shift makes up for that, with the first mixing if there is one
-        mixes = column.diffusion * column.time_step or any(column.dispersivities)
-        catch_up = "4 / 3" if mixes else "2"
+    if moles and cell == column.halved_cell():
+        half = period.dt / (column.mixings() + 1) / 2
         text += (
-            f"20 shifts = ({_STEP_START} - {period.start!r}) / {period.dt!r} + 1e-6\n"
-            f"30 part = shifts - FLOOR(shifts) - KIN_TIME / {period.dt!r}\n"
-            f"40 IF part < 2e-6 THEN rate = {catch_up} * rate\n"
-            "50 IF part < 0 THEN rate = 0\n"
+            f"20 halves = FLOOR(({_STEP_START} - {period.start!r}) / {half!r} + 0.5)\n"
+            "30 is_after = halves - 2 * FLOOR(halves / 2)\n"
+            f"40 IF ABS(KIN_TIME / {half!r} - 1) < 1e-6 THEN rate = 2 * is_after * rate\n"
         )
-    return text + "60 SAVE rate * TIME\n"
+    # REACTION comes before the other rates act, so nearly all is added in a tenth of the time
+    if moles and "kinetics" in period.cells[cell - 1]:
+        text += (
+            "50 IF KIN_TIME > 0 THEN part = SIM_TIME / KIN_TIME ELSE part = 0\n"
+            "60 IF part > 1 THEN part = part - FLOOR(part - 1e-9)\n"
+            "70 rate = 31 * rate * ABS(1 - part)^30\n"
+        )
+    return text + "80 SAVE rate * TIME\n"
 
 
 def _kinetic_reactants(study: Study, cell: int) -> Iterator[tuple[str, str]]:
@@ -155,11 +159,13 @@ def _kinetic_reactants(study: Study, cell: int) -> Iterator[tuple[str, str]]:
 
 
 def reaction_text(study: Study, cell: int) -> str:
-    """A cell's REACTION as a kinetic reactant of a constant rate; "" if it has none."""
+    """A cell's REACTION as a kinetic reactant; "" if it has none."""
     parts = list(_kinetic_reactants(study, cell))
     if not parts:
         return ""
     text = f"# The REACTION of cell {cell}\n" + "".join(rate for rate, _ in parts)
     if "kinetics" not in study.cells[cell - 1]:
         text += f"KINETICS {cell}\n"
-    return text + f"END\nKINETICS_MODIFY {cell}\n{''.join(part for _, part in parts)}END\n"
+    # A restart of CVODE would set SIM_TIME back
+    text += f"END\nKINETICS_MODIFY {cell}\n-cvode_steps 10000\n"
+    return text + "".join(part for _, part in parts) + "END\n"

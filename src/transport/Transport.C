@@ -110,7 +110,7 @@ Transport::advance(const Movement & movement,
   else
     advanceWhole(movement, crossings);
   store();
-  _lacks_mixings = react && _mixings.needed() > 2 * _max_mixings;
+  _lacks_mixings = react && _max_mixings > 1 && _mixings.needed() > 2 * _max_mixings;
 }
 
 void

@@ -103,7 +103,8 @@ class Column:
             surface = f"Hfo_wOH {1e-3 * water} 600 {water}; {options}"
             text += f"SURFACE {self.some_cells()}\n  {surface}\nEND\n"
         if self.sometimes(0.4):
-            lag = self.random.choice([0, 0.4 * duration])
+            # PHREEQC's integrator may miss a rate that starts within a shift
+            lag = self.random.choice([0, round(0.4 * self.shifts) * self.dt])
             rate = self.random.choice(
                 [
                     f"Decay; -formula Br -1 Cl 1; -parms {1 / duration} {lag}",

@@ -49,7 +49,16 @@ class PhreeqcColumns(ColumnCase):
     def test_reaction_in_the_cells(self):
         added = "REACTION 1-4; LiCl 2 MgCl2\n0.3 mmol in 3 steps\nEND\n"
         self.check(FRESH + added + SHIFTS, "Li Mg Cl", 1e-3)
-        self.check(decay(1e-4) + FRESH + DECAYING + added + MIXED, "Li Mg Br", 0.01)
+        self.check(decay(1e-4) + FRESH + DECAYING + added + MIXED, "Li Mg Br", 2e-3)
+        self.check(FRESH + added + MIXED + "-bc constant flux; -correct_disp\n", "Li K", 1e-3)
+
+    def test_reaction_comes_before_the_rates(self):
+        added = "REACTION 1-6; NaBr; 2 mmol\nEND\n"
+        # CVODE gives a rate the time of its last step, and so adds a little more
+        for integrator, limit in (("", 0.02), ("; -cvode true", 0.04)):
+            kinetics = DECAYING.replace("\nEND", integrator + "\nEND")
+            for mode in ("Cache/mode=off", "Cache/mode=tolerance"):
+                self.check(decay(1e-3) + FRESH + kinetics + added + SHIFTS, "Na Br", limit, mode)
 
     def test_reaction_temperature_in_the_cells(self):
         warm = "EQUILIBRIUM_PHASES 1-6; Quartz\nREACTION_TEMPERATURE 1-6; 70\nEND\n"

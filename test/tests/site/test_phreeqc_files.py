@@ -109,7 +109,8 @@ class PhreeqcFiles(SiteCase):
     def test_words_that_only_look_like_misread_numbers(self):
         self.column(
             WATERS + "TITLE 1,2-dichloroethane\nSOLUTION 5 well 3,4\nC 1.; -isotope 13C -12\nEND\n"
-            "REACTION 5; NaCl; 2*0.5 1e-3, 2\nPHASES; Hydrate; CaCl2:2H2O = Ca+2 + 2Cl- + 2H2O; log_k -0.1\nEND\n"
+            "REACTION 5; NaCl; 2*0.5 1e-3, 2\n"
+            "PHASES; Hydrate; CaCl2:2H2O = Ca+2 + 2Cl- + 2H2O; log_k -0.1\nEND\n"
         )
         self.start("--check-input")
 
