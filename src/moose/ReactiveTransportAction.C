@@ -6,6 +6,7 @@
 #include "moose/PoetSolution.h"
 #include "moose/Seals.h"
 #include "parallel/Collective.h"
+#include "storage/Files.h"
 
 #include "ActionWarehouse.h"
 #include "Checkpoint.h"
@@ -89,8 +90,15 @@ ReactiveTransportAction::chooseCheckpoint()
   const MPI_Comm ranks = _app.comm().get();
   std::string checkpoint;
   std::vector<std::string> warnings;
-  poet::onRoot(ranks,
-               [&] { checkpoint = poet::Seals(_app.getOutputFileBase()).newestWhole(warnings); });
+  const poet::RunFiles run{_app.getOutputFileBase()};
+  poet::onRoot(ranks, [&] { checkpoint = poet::Seals(run.base).newestWhole(warnings); });
+  if (poet::files::list(run.checkpoints()) ==
+      std::vector<std::string>{poet::files::nameOf(run.previous())})
+    ::mooseError("There is no checkpoint in '",
+                 run.checkpoints(),
+                 "'. The run before the last one on this base can be continued with --recover ",
+                 run.previous(),
+                 "/LATEST.");
   poet::broadcast(ranks, checkpoint, 0);
   for (const auto & warning : warnings)
     _console << "Warning: " << warning << std::endl;
