@@ -60,10 +60,8 @@ audit(Equations & equations,
     return "";
   const bool with_rates = ours.size() > width + 1;
   const double unit = equations.kinetics.unit();
-  const auto probe = chemistry.probe({conditions.zone, conditions.temperature, conditions.time, 0},
-                                     given,
-                                     with_rates ? unit : 0,
-                                     equations.activities());
+  const auto probe =
+      chemistry.probe(conditions, given, with_rates ? unit : 0, equations.activities());
   if (!probe)
     return "";
   std::vector<double> theirs = probe->next;

@@ -85,13 +85,11 @@ public:
   using Activities = std::map<std::string, double>;
   /**
    * One try at a solve, for an audit, which leaves no warning behind. Empty if it fails.
-   * @param rate_time  the TIME for which the rates are run; 0 for none
+   * @param rate_time  0, or a TIME for which the rates are run in place of the step
    * @param start      a first guess, which saves most of the iterations
    */
-  std::optional<Probe> probe(const Conditions & conditions,
-                             const double * state,
-                             double rate_time,
-                             const Activities & start);
+  std::optional<Probe>
+  probe(const Conditions & given, const double * state, double rate_time, const Activities & start);
 
   /// What PHREEQC said of the last solve that failed
   std::string lastFailure() const;

@@ -48,8 +48,8 @@ public:
              const Attempt & attempt,
              const std::function<void()> & observe);
 
-  /// While a solve is observed: what each rate SAVEs for that TIME
-  std::vector<double> rates(double time);
+  /// While a solve is observed: what each rate SAVEs for that TIME, in such a step
+  std::vector<double> rates(double time, double step);
 
   /// What the PHREEQC file stored with PUT, which every solve starts with
   const std::map<std::string, double> & stored() const { return _stored_numbers; }

@@ -504,18 +504,20 @@ Chemistry::system(int number) const
 }
 
 std::optional<Chemistry::Probe>
-Chemistry::probe(const Conditions & conditions,
+Chemistry::probe(const Conditions & given,
                  const double * state,
                  double rate_time,
                  const Activities & start)
 {
   auto & self = *_implementation;
+  Conditions conditions = given;
+  conditions.dt = rate_time > 0 ? 0 : given.dt;
   const Zone & zone = self.zones.at(conditions.zone);
   Probe probe;
   const auto runRates = [&]
   {
     if (rate_time > 0)
-      probe.saved = self.solver->rates(rate_time);
+      probe.saved = self.solver->rates(rate_time, given.dt);
   };
   const auto warnings = self.worker.takeWarnings();
   Guesses::Guess guess = zone.equilibrated;

@@ -169,8 +169,9 @@ Solver::solve(Cell & cell,
 }
 
 std::vector<double>
-Solver::rates(double time)
+Solver::rates(double time, double step)
 {
+  _phreeqc.rate_kin_time = step;
   cxxKinetics & held = _phreeqc.Rxn_kinetics_map.at(Cell::slot);
   _phreeqc.use.Set_kinetics_ptr(&held);
   _phreeqc.use.Set_kinetics_in(true);

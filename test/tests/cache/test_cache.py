@@ -67,6 +67,20 @@ class Modes(CacheCase):
         self.assertIn(run.report["phreeqc_solves"], range(1, 20))
         self.assertLess(compare(run, self.run_case("exchange_column", f"{CACHE}mode=off")).error, 1e-8)
 
+    def test_a_zone_that_is_not_covered_gets_exact_matches_and_phreeqc(self):
+        shutil.copytree(CASES / "exchange_column", case := self.folder / "case")
+        with (case / "chemistry.pqi").open("a") as file:
+            file.write("\nRATES\nLeak\n-start\n10 SAVE 1e-12 * SC * TIME\n-end\n")
+            file.write("KINETICS 7\nLeak\n -formula NaCl 1\nEND\n")
+        (zone,) = self.run_case("exchange_column", "Executioner/num_steps=1").report["equations"]
+        given = (f"ReactiveTransport/Zones/{zone}/kinetics=7", "Executioner/num_steps=5")
+        run = self.run_inputs([case / "input.i"], *given)
+        self.assertIn("SC", run.report["equations"][zone]["reason"])
+        self.assertEqual(run.report["equation_solves"], 0)
+        self.assertGreater(run.report["cache"]["hits"], 100)
+        off = self.run_inputs([case / "input.i"], *given, f"{CACHE}mode=off")
+        self.assertEqual(compare(run, off).error, 0)
+
     def test_more_digits_cost_solves_and_lower_the_error(self):
         reference = CASES / "exchange_column" / "reference.csv"
         few, many = (

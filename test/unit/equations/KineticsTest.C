@@ -1,6 +1,6 @@
 #include "chemistry/Files.h"
 
-#include "reactor/equations/Equations.h"
+#include "reactor/Audit.h"
 
 #include <cmath>
 
@@ -26,6 +26,7 @@ protected:
     Equations equations(chemistry.system(0), layout);
     equations.setAccuracy(1e-11, 1e-6);
     std::vector<double> state = chemistry.initialState(0), reported(layout.reported.size());
+    EXPECT_EQ(audit(equations, chemistry, {0, 25, time, dt}, state.data(), reported.data()), "");
     _start = state[StateLayout::first_element];
     const bool solved =
         equations.react({0, 25, time, dt}, state.data(), state.data(), reported.data());
@@ -132,6 +133,13 @@ TEST_F(Integration, ARateFollowsTheClock)
                      3000,
                      500);
   EXPECT_NEAR(state["Aa"] - _start, 1e-4 * (std::sin(3.5) - std::sin(0.5)), 1e-9);
+}
+
+TEST_F(Integration, ARateMayReadTheLengthOfTheStep)
+{
+  auto state = after(
+      rate("Dose", "SAVE 1e-4 / (KIN_TIME + 1e-30) * TIME"), "Dose\n -formula Aa 1\n -m 1", 3000);
+  EXPECT_NEAR(state["Aa"] - _start, 1e-4, 1e-15);
 }
 
 TEST_F(Integration, ARateThatLoopsIsNamed)

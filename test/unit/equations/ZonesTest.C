@@ -2,6 +2,7 @@
 #include "chemistry/Files.h"
 
 #include "reactor/Audit.h"
+#include "reactor/EquationZones.h"
 #include "reactor/equations/Linearisation.h"
 
 namespace poet::test
@@ -75,6 +76,20 @@ TEST_F(Zones, AnAuditFindsAWrongConstantAndAWrongRate)
   EXPECT_TRUE(contains(
       verdict([](ChemicalSystem & system) { system.rates[0].text = "10 SAVE 1e-9 * TIME"; }),
       "the rate of"));
+}
+
+TEST_F(Zones, OneThatFailsGoesToPhreeqcWithAWarning)
+{
+  const ReactorSettings settings = allSystems();
+  Chemistry chemistry(settings);
+  EquationZones zones(settings, chemistry);
+  chemistry.takeWarnings();
+  ASSERT_TRUE(zones.equations(1));
+  zones.giveUp(1, "they differ");
+  EXPECT_FALSE(zones.equations(1));
+  EXPECT_TRUE(zones.equations(0));
+  EXPECT_TRUE(contains(zones.obstacle(1), "they differ"));
+  EXPECT_TRUE(contains(chemistry.takeWarnings().begin()->first, "zone 'phases'"));
 }
 
 TEST_F(Zones, AnIntegratedLayerIsRefusedByName)
