@@ -76,7 +76,8 @@ protected:
     load("minimum.dat");
     run(file);
     std::vector<double> values;
-    worker().punch([&](int, const char *, double value) { values.push_back(value); });
+    worker().punch([&](int, const char *, std::optional<double> value)
+                   { values.push_back(value.value_or(NAN)); });
     return values;
   }
 
