@@ -1,10 +1,10 @@
 #include "flow/Walls.h"
 
 #include "model/Error.h"
-#include "model/FindCells.h"
 #include "model/Geometry.h"
 #include "model/Locate.h"
 #include "parallel/Collective.h"
+#include "parallel/FindCells.h"
 
 #include <algorithm>
 

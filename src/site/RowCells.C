@@ -1,10 +1,10 @@
 #include "site/RowCells.h"
 
 #include "model/Error.h"
-#include "model/FindCells.h"
 #include "model/Geometry.h"
 #include "model/Locate.h"
 #include "parallel/Collective.h"
+#include "parallel/FindCells.h"
 #include "parallel/Reduce.h"
 #include "site/CellOrder.h"
 

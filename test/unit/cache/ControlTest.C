@@ -67,17 +67,17 @@ TEST(ErrorBudget, DoesNotBlameTheTableForTheIntegrator)
 TEST(Thrift, TurnsFrugalOnlyWhereEntriesAreNotUsedAndTriesAgain)
 {
   Thrift paying, wasting;
-  for (int step = 0; step < 20; ++step)
+  int trials = 0, frugal_steps = 0;
+  for (int step = 0; step < 1000; ++step)
   {
     addStep(paying, 900, 20);
-    addStep(wasting, 0, wasting.frugal() ? 0 : 500);
+    ASSERT_FALSE(paying.frugal());
+    const bool frugal = wasting.frugal();
+    addStep(wasting, 0, frugal ? 0 : 500);
+    frugal_steps += frugal;
+    trials += frugal && !wasting.frugal();
   }
-  EXPECT_FALSE(paying.frugal());
-  ASSERT_TRUE(wasting.frugal());
-  int waited = 0;
-  for (; wasting.frugal() && waited < 1000; ++waited)
-    addStep(wasting, 0, 0);
-  EXPECT_GT(waited, 50);
-  EXPECT_LT(waited, 300);
+  EXPECT_GT(frugal_steps, 950);
+  EXPECT_GE(trials, 3);
 }
 } // namespace poet::toy

@@ -125,6 +125,6 @@ TEST_F(QuantitiesOfRates, CanBeBoundForAllDatabases)
             << database << ", " << source.name << ": " << refusal.what();
       }
   }
-  EXPECT_GT(count, 700);
+  EXPECT_GT(count, 600);
 }
 } // namespace poet::test

@@ -1,4 +1,4 @@
-#include "model/FindCells.h"
+#include "parallel/FindCells.h"
 
 #include "model/Geometry.h"
 #include "parallel/Collective.h"
