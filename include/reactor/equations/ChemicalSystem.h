@@ -194,6 +194,17 @@ struct ChemicalSystem
     int branch = 0; ///< 1 and 2 for those
   };
 
+  /**
+   * PHREEQC takes an exchange species' activity coefficient from the valence state that it has
+   * chosen as a basis: that of NH4X from N2, where N2 is the most abundant. The equations do not
+   * follow it there.
+   */
+  struct Rivalry
+  {
+    int sorbed = 0;
+    int ion = 0, primary = 0, rival = 0; ///< solutes: its own, its element's master, and another
+  };
+
   struct Reactant
   {
     std::string name;
@@ -225,6 +236,7 @@ struct ChemicalSystem
   std::vector<Relation> relations;
   std::vector<Phase> phases;
   std::vector<Site> sites;
+  std::vector<Rivalry> rivalries;
   std::vector<Surface> surfaces;
   DonnanLayers donnan;
   std::vector<Mixture> mixtures;

@@ -69,6 +69,12 @@ private:
   void tie(System::Site & site, const std::vector<Component> & components);
   void readSurfaces();
   void readSorbed(const species & given);
+  int soluteOf(const species * given) const
+  {
+    return asInt(std::find(_solutes.begin(), _solutes.end(), given) - _solutes.begin());
+  }
+  /// For the exchange species that is added next
+  void addRivalries(const species & ion);
   void readLayer(System::Surface & surface, const ReactantBinding::Layer & layer);
   void addMixture(System::Mixture mixture,
                   const std::vector<std::string> & names,
@@ -305,6 +311,22 @@ Reader::readSurfaces()
 }
 
 void
+Reader::addRivalries(const species & ion)
+{
+  if (!ion.secondary || &ion == _phreeqc.s_hplus)
+    return;
+  const master * primary = ion.secondary->elt->primary;
+  for (const master * other : _phreeqc.master)
+    if (!other->primary && other->elt->primary == primary &&
+        other->s->z * other->s->z != other->coef * ion.z * ion.z &&
+        soluteOf(other->s) < asInt(_solutes.size()))
+      _system.rivalries.push_back({asInt(_system.species.size()),
+                                   soluteOf(&ion),
+                                   soluteOf(primary->s),
+                                   soluteOf(other->s)});
+}
+
+void
 Reader::readSorbed(const species & given)
 {
   auto sorbed = given.type == SURF || (given.type == EX && !given.primary) ? _species.read(given)
@@ -342,10 +364,10 @@ Reader::readSorbed(const species & given)
     (token->s->type == given.type ? on_site : taken) += token->coef * token->s->z;
     if (!gammas || token->s->type >= H2O)
       continue;
+    if (_system.interaction || given.exch_gflag != 0)
+      addRivalries(*token->s);
     if (_system.interaction)
-      addTerm(sorbed->borrowed,
-              asInt(std::find(_solutes.begin(), _solutes.end(), token->s) - _solutes.begin()),
-              token->coef);
+      addTerm(sorbed->borrowed, soluteOf(token->s), token->coef);
     else if (given.exch_gflag != 0)
       sorbed->law = SpeciesReader::law(given, given.exch_gflag, token->s->z, token->coef);
   }

@@ -98,6 +98,8 @@ public:
     if (shelf.sorbents && dice.chance(0.35))
     {
       _text << "EXCHANGE 1\n X " << dice.decades(-4, -0.5) << "\n -equilibrate 1\n";
+      if (dice.chance(0.5))
+        _text << " -pitzer_exchange_gammas false\n";
       reactants.exchange = 1;
     }
     if (dice.chance(0.45))
