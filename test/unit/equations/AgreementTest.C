@@ -4,6 +4,7 @@
 #include "reactor/equations/Equations.h"
 
 #include <iostream>
+#include <utility>
 
 namespace poet::test
 {
@@ -129,9 +130,12 @@ protected:
         for (std::size_t v = 0; v < other.size(); ++v)
           slack[v] += std::abs(other[v] - ours[v]);
       }
-      // On rare states its result depends on its first guess
-      if (difference(layout, ours, theirs, slack).first > 1)
-        if (const auto second = chemistry->probe(conditions, state.data(), 0, {}))
+      // On rare states its result depends on its first guess, or on whether a solid was there
+      // before
+      for (const double * from : {std::as_const(state).data(), ours.data()})
+        if (const auto second = difference(layout, ours, theirs, slack).first > 1
+                                    ? chemistry->probe(conditions, from, 0, {})
+                                    : std::nullopt)
         {
           std::vector<double> other = second->next;
           other.push_back(second->ph);
