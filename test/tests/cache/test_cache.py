@@ -65,7 +65,9 @@ class Modes(CacheCase):
         self.assertEqual(run.report["cache"]["predictions"], 0)
         self.assertEqual(run.report["cache"]["hits"] + run.report["equation_solves"], 4000)
         self.assertIn(run.report["phreeqc_solves"], range(1, 20))
-        self.assertLess(compare(run, self.run_case("exchange_column", f"{CACHE}mode=off")).error, 1e-8)
+        self.assertLess(
+            compare(run, self.run_case("exchange_column", f"{CACHE}mode=off")).error, 1e-8
+        )
 
     def test_a_zone_that_is_not_covered_gets_exact_matches_and_phreeqc(self):
         shutil.copytree(CASES / "exchange_column", case := self.folder / "case")

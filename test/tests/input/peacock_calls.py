@@ -41,7 +41,10 @@ blocks = json.loads(shown.split("**START JSON DATA**\n")[1].split("**END JSON DA
 check_parameters(blocks)
 assert "file" in blocks["Mesh"]["types"]["FileMesh"]["parameters"]
 cache = blocks["ReactiveTransport"]["subblocks"]["Cache"]["actions"]["Read"]["parameters"]
-assert (cache["mode"]["default"], cache["mode"]["options"]) == ("tolerance", "tolerance equations digits off")
+assert (cache["mode"]["default"], cache["mode"]["options"]) == (
+    "tolerance",
+    "tolerance equations digits off",
+)
 
 run("-i", "tracer.i", "--mesh-only", "peacock_out_mesh.e", "Executioner/dt=unfinished")
 mesh = variables("peacock_out_mesh.e")
