@@ -147,7 +147,7 @@ struct CouplingSettings
   std::string path = "ReactiveTransport/Coupling";
   Splitting splitting = Splitting::FirstOrder;
   std::optional<double> tolerance; ///< of one step's splitting error
-  unsigned int max_mixings = 1000; ///< in a step, each with a reaction after it
+  unsigned int max_mixings = 0;    ///< in a step, each with a reaction after it; 0 chooses
 };
 
 struct FeedbackSettings

@@ -30,6 +30,9 @@ public:
   void plan(double dt, int substeps, bool is_explicit);
   void advance(Concentrations & now, Crossings & crossings);
 
+  /// After describe(); the same on every rank
+  bool hasCrossTerms() const { return !_tensor->lean.empty(); }
+
 private:
   /// The row of what lies beyond a link through which solutes diffuse
   int beyond(const Links::Link & link) const;

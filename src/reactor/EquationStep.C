@@ -13,6 +13,10 @@ namespace
 /// The relative error that an answer of the table may have, as a part of the tolerance
 constexpr double table_part = 0.3;
 
+/// Of the square of a difference between two integrators, the part that counts: later steps undo
+/// most of what a fast reaction got wrong
+constexpr double lasting_part = 0.25;
+
 enum Draw
 {
   TableAudit,
@@ -272,7 +276,7 @@ EquationStep::solve(CellStates & cells, Task & task, bool offer)
                       reported[StateLayout::ph],
                       probe->next.data(),
                       probe->ph,
-                      1 / solverChance(),
+                      lasting_part / solverChance(),
                       task.cells);
 }
 

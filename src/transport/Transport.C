@@ -23,7 +23,7 @@ Transport::Transport(Domain & domain,
     _owned(domain.grid.owned),
     _components(solutes.size()),
     _splitting(settings.coupling.splitting),
-    _max_mixings(settings.coupling.max_mixings),
+    _given_mixings(settings.coupling.max_mixings),
     _local(settings.transport.substeps == TransportSettings::Substeps::Local),
     _has_fixed_boundary(
         std::any_of(openings.begin(), openings.end(), [](const auto & one) { return one.fixed; })),
@@ -68,6 +68,11 @@ Transport::measure(const Movement & movement)
         _domain, movement, _dispersion->describe(movement.flow, movement.water_after, as_phreeqc));
   else if (as_phreeqc)
     _mixings = Mixings(_domain, movement, {});
+  // Each mixing would repeat the substeps of the cross terms, which can multiply a run's time by
+  // ten
+  constexpr double usual_most = 1000;
+  const bool is_oblique = !as_phreeqc && _dispersion && _dispersion->hasCrossTerms();
+  _max_mixings = _given_mixings > 0 ? _given_mixings : is_oblique ? 1 : usual_most;
   _measured = true;
   _planned = {};
 }
