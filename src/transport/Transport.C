@@ -71,7 +71,8 @@ Transport::measure(const Movement & movement)
   // Each mixing would repeat the substeps of the cross terms, which can multiply a run's time by
   // ten
   constexpr double usual_most = 1000;
-  const bool is_oblique = !as_phreeqc && _dispersion && _dispersion->hasCrossTerms();
+  const bool is_oblique =
+      !as_phreeqc && _mixings.flows && _dispersion && _dispersion->hasCrossTerms();
   _max_mixings = _given_mixings > 0 ? _given_mixings : is_oblique ? 1 : usual_most;
   _measured = true;
   _planned = {};
