@@ -8,7 +8,8 @@ PYTHON ?= python3
 WORK := $(PREFIX)/work
 PACKAGE := $(WORK)/phreeqcrm-0.0.20.tar.gz
 SOURCE := $(WORK)/source
-PATCHES := $(HERE)/speed.patch $(HERE)/limits.patch
+PATCHES := $(HERE)/speed.patch $(HERE)/limits.patch $(HERE)/valences.patch
+ADDITIONS := $(HERE)/Shortcuts.h $(HERE)/ExchangedIon.h
 
 UNITS := solver basic reactants readers batch integrator module columns
 solver := model.cpp prep.cpp cl1.cpp step.cpp mainsubs.cpp kinetics.cpp gases.cpp integrate.cpp \
@@ -51,13 +52,13 @@ $(WORK)/%.o: $(WORK)/unpacked
 	$(CXX) $(FLAGS) $(OPTIMISE) -c $(WORK)/$*.cpp -o $@
 
 # POET drives the solver itself, so its members are made public; dumps keep every digit
-$(WORK)/unpacked: $(PACKAGE) $(PATCHES) $(HERE)/Shortcuts.h $(HERE)/build.mk
+$(WORK)/unpacked: $(PACKAGE) $(PATCHES) $(ADDITIONS) $(HERE)/build.mk
 	rm -rf $(SOURCE) $(WORK)/package
 	mkdir -p $(SOURCE) $(WORK)/package $(PREFIX)/include $(PREFIX)/database
 	tar -xzf $< -C $(WORK)/package --strip-components=1 --no-same-owner
 	find $(WORK)/package/src -type f -name '*.[ch]*' -exec cp {} $(SOURCE) \;
 	cp $(WORK)/package/irm_dll_export.h.in $(SOURCE)/irm_dll_export.h
-	cp $(HERE)/Shortcuts.h $(SOURCE)
+	cp $(ADDITIONS) $(SOURCE)
 	for patch in $(PATCHES); do patch -s -p1 -d $(SOURCE) < $$patch || exit 1; done
 	sed -i 's/^protected:/public:/' $(SOURCE)/Phreeqc.h
 	sed -i 's/precision(DBL_DIG - 1)/precision(DBL_DIG + 2)/' $(SOURCE)/*.cxx

@@ -195,14 +195,13 @@ struct ChemicalSystem
   };
 
   /**
-   * PHREEQC takes an exchange species' activity coefficient from the valence state that it has
-   * chosen as a basis: that of NH4X from N2, where N2 is the most abundant. The equations do not
-   * follow it there.
+   * PHREEQC takes the activity coefficient of NH4X from N2 where N2 is the more abundant. Between
+   * N2 at a tenth of the activity of NH4+ and at all of it, the one passes smoothly into the other.
    */
   struct Rivalry
   {
-    int sorbed = 0;
-    int ion = 0, primary = 0, rival = 0; ///< solutes: its own, its element's master, and another
+    int sorbed = 0, ion = 0, rival = 0; ///< species
+    double atoms = 1;                   ///< of the element in the rival
   };
 
   struct Reactant

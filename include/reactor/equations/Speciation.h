@@ -51,7 +51,6 @@ public:
   }
   /// V (P - 1 atm) / RT
   double compression(int local) const { return _squeeze > 0 ? volumeTerm(local) : 0; }
-  double lnK(int species) const { return _ln_k[species]; }
 
   const ChemicalSystem & system;
   Basis * basis = nullptr;
@@ -68,6 +67,8 @@ private:
   void setPhaseColumns();
   void setLaws(Subsystem & subsystem) const;
   void excludeCoIons();
+  /// Changes the sorbed species' activity coefficients, and their slopes by the activities
+  void blendRivals(double root_of_strength);
   void differentiateByPressure();
 
   std::vector<double> _ln_k, _targets, _by_strength, _scratch;

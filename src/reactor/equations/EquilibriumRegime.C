@@ -280,18 +280,6 @@ Equilibrium::isRegular() const
     if (const auto & phase = system.phases[p]; basis.row_of_phase[p] < 0)
       if (phase.forced || (phase.substitute && inventory.initial(p) > 0))
         return false;
-  const std::vector<int> & local = basis.subsystem.local;
-  for (const auto & [sorbed, ion, primary, rival] : system.rivalries)
-    if (local[sorbed] >= 0 && local[rival] >= 0)
-    {
-      constexpr double switches = 10 * constants::ln10, harmless = 1e-9;
-      const double activity = speciation.lnActivity(local[rival]);
-      if (activity > speciation.lnActivity(local[ion]) &&
-          (rival == primary || activity > speciation.lnActivity(local[primary]) + switches) &&
-          speciation.moles[local[sorbed]] >
-              std::max(accuracy, harmless) * speciation.moles[local[rival]])
-        return false;
-    }
   // Below this PHREEQC bends its formula for the activity of water
   constexpr double least_activity = -1.5;
   return speciation.non_ideal.ordinary &&

@@ -183,6 +183,37 @@ Speciation::excludeCoIons()
 }
 
 void
+Speciation::blendRivals(double root)
+{
+  const Subsystem & subsystem = basis->subsystem;
+  const std::size_t height = subsystem.height, width = basis->width;
+  for (const auto & rivalry : system.rivalries)
+  {
+    const int i = subsystem.local[rivalry.sorbed], ion = subsystem.local[rivalry.ion],
+              rival = subsystem.local[rivalry.rival];
+    if (i < 0 || rival < 0)
+      continue;
+    const double t = std::clamp((lnActivity(rival) - lnActivity(ion)) / ln10 + 1, 0., 1.);
+    const double weight = t * t * (3 - 2 * t), slope = 6 * t * (1 - t) / ln10;
+    const double * law = &subsystem.law[i];
+    const double damping = 1 / (1 + (b * law[height] + law[2 * height]) * root);
+    const double limiting = -a * root * law[0] * damping;
+    const double salting =
+        (law[3 * height] * (1 - 1 / rivalry.atoms) + a * law[4 * height]) * root * root;
+    ln_moles[i] += weight * (limiting + salting);
+    _by_strength[i] -= weight * (0.5 * limiting * damping + salting);
+
+    double * slopes = &basis->slopes[i * width];
+    for (int column = 0; column < basis->unknowns; ++column)
+      slopes[column] = basis->linear[column * height + i];
+    for (const auto & [species, sign] : {std::pair(rival, 1), std::pair(ion, -1)})
+      for (const auto & [column, coefficient] : basis->reactions[species])
+        if (column < basis->unknowns)
+          slopes[column] += sign * coefficient * slope * (limiting + salting);
+  }
+}
+
+void
 Speciation::evaluate()
 {
   const Subsystem & subsystem = basis->subsystem;
@@ -193,6 +224,7 @@ Speciation::evaluate()
 
   const double root = std::exp(auxiliary(System::ionic_strength) / 2), strength = root * root;
   dense::subtractDebyeHueckel(subsystem.law.data(), height, a, b, root, ln, _by_strength.data());
+  blendRivals(root);
   for (const int i : subsystem.carbon_dioxide)
   {
     const auto & c = system.b_dot->carbon_dioxide;

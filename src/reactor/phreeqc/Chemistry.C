@@ -521,8 +521,6 @@ Chemistry::probe(const Conditions & given,
   };
   const auto warnings = self.worker.takeWarnings();
   Guesses::Guess guess = zone.equilibrated;
-  if (!start.empty())
-    guess.start.basis.clear();
   self.solution_binding->write(state, guess.cell.solution);
   SolutionBinding::suggest(self.worker.phreeqc(), start, guess.cell.solution);
   auto solved = self.solve(conditions, state, guess, {}, runRates);

@@ -74,7 +74,7 @@ private:
     return asInt(std::find(_solutes.begin(), _solutes.end(), given) - _solutes.begin());
   }
   /// For the exchange species that is added next
-  void addRivalries(const species & ion);
+  void addRivalry(const species & ion);
   void readLayer(System::Surface & surface, const ReactantBinding::Layer & layer);
   void addMixture(System::Mixture mixture,
                   const std::vector<std::string> & names,
@@ -311,19 +311,18 @@ Reader::readSurfaces()
 }
 
 void
-Reader::addRivalries(const species & ion)
+Reader::addRivalry(const species & ion)
 {
-  if (!ion.secondary || &ion == _phreeqc.s_hplus)
+  if (!ion.secondary || ion.primary)
     return;
-  const master * primary = ion.secondary->elt->primary;
   for (const master * other : _phreeqc.master)
-    if (!other->primary && other->elt->primary == primary &&
-        other->s->z * other->s->z != other->coef * ion.z * ion.z &&
-        soluteOf(other->s) < asInt(_solutes.size()))
-      _system.rivalries.push_back({asInt(_system.species.size()),
-                                   soluteOf(&ion),
-                                   soluteOf(primary->s),
-                                   soluteOf(other->s)});
+    if (other->elt->primary == ion.secondary->elt->primary && !other->s->primary &&
+        other->s->z == 0 && soluteOf(other->s) < asInt(_solutes.size()))
+    {
+      _system.rivalries.push_back(
+          {asInt(_system.species.size()), soluteOf(&ion), soluteOf(other->s), other->coef});
+      return;
+    }
 }
 
 void
@@ -358,19 +357,23 @@ Reader::readSorbed(const species & given)
       sorbed->reported = asInt(i);
 
   double taken = 0, on_site = 0; // charges of what it is formed from
+  const species * ion = nullptr;
   const bool gammas = given.type == EX && _cell.exchange->Get_pitzer_exchange_gammas();
   for (const rxn_token * token = given.rxn_s.token.data() + 1; token->s; ++token)
   {
     (token->s->type == given.type ? on_site : taken) += token->coef * token->s->z;
     if (!gammas || token->s->type >= H2O)
       continue;
-    if (_system.interaction || given.exch_gflag != 0)
-      addRivalries(*token->s);
     if (_system.interaction)
       addTerm(sorbed->borrowed, soluteOf(token->s), token->coef);
     else if (given.exch_gflag != 0)
+    {
       sorbed->law = SpeciesReader::law(given, given.exch_gflag, token->s->z, token->coef);
+      ion = token->s;
+    }
   }
+  if (ion)
+    addRivalry(*ion);
   const int index = asInt(_system.species.size());
   if (surface)
   {

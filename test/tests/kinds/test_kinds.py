@@ -113,3 +113,10 @@ class Kinds(unittest.TestCase):
         run = self.run_beside_phreeqc("trace_buffer", "Zones/sand/equilibrium_phases=1")
         carbon = run.field("C")
         self.assertLess(carbon[CELLS // 4], 1e-3 * carbon.max())
+
+    def test_ammonium_that_meets_nitrogen_gas_on_an_exchanger(self):
+        run = self.run_beside_phreeqc(
+            "ammonium", "Zones/sand/exchange=1", "Zones/sand/equilibrium_phases=1"
+        )
+        self.assertLess(run.report["phreeqc_solves"], run.report["cell_updates"] / 100)
+        self.assertGreater(run.field("NH4X").max(), 1e-3)

@@ -174,7 +174,8 @@ TEST_F(Agreement, RandomEquilibriaArePhreeqcsOrAreDeclined)
   const bool thorough = std::getenv("POET_VERIFY");
   const long wanted = thorough ? 100000 : 150;
   Tally tally;
-  for (std::uint64_t seed = 0; tally.draws < wanted; ++seed)
+  // --gtest_random_seed=N starts at a seed that has failed
+  for (std::uint64_t seed = GTEST_FLAG_GET(random_seed); tally.draws < wanted; ++seed)
   {
     const Shelf & shelf = shelves[seed % shelves.size()];
     draw(shelf, seed, thorough ? shelf.states : 30, tally);
