@@ -3,6 +3,7 @@
 #include "reactor/EquationZones.h"
 #include "reactor/Reactor.h"
 #include "reactor/cache/ErrorBudget.h"
+#include "reactor/cache/KeyPlaces.h"
 #include "reactor/cache/TangentTable.h"
 #include "reactor/cache/Thrift.h"
 
@@ -89,6 +90,9 @@ private:
   void solveOpen(CellStates & cells);
   void scatter(CellStates & cells);
   void agree();
+  void noteTemperature(double celsius);
+  /// With the range of all ranks
+  void setTemperatures(double coldest, double warmest);
   Tangent::Recipe recipe(const Key & key) const;
 
   MPI_Comm _comm;
@@ -101,14 +105,16 @@ private:
   Thrift _thrift;
   ReactorCounts _counts;
   std::int64_t _earlier_evictions = 0;
-  double _steps = 0, _updates = 0, _audits = 0; ///< so far, on all ranks
+  double _steps = 0, _updates = 0, _audits = 0;     ///< so far, on all ranks
+  double _coldest = HUGE_VAL, _warmest = -HUGE_VAL; ///< the same
   double _table_seconds = 0;
 
   // Of the present step
   bool _counted = false;
   std::vector<Task> _tasks;
   std::vector<std::pair<std::size_t, std::size_t>> _copies; ///< a cell, and its task
-  std::vector<std::uint32_t> _slots, _waiting;
+  KeyPlaces _places;
+  std::vector<std::uint32_t> _waiting;
   std::vector<char> _read;
   std::vector<double> _next, _before, _reported;
   double _work = 0, _solved = 0;

@@ -69,10 +69,7 @@ EquationStep::gather(const CellStates & cells, double time, double dt, const Rea
     _read[cell] = true;
   _tasks.clear();
   _copies.clear();
-  std::size_t mask = 1;
-  while (mask < 2 * cells.size())
-    mask = 2 * mask + 1;
-  _slots.assign(mask + 1, 0);
+  _places.reset(cells.size());
 
   const Record record(_layout);
   for (std::size_t cell = 0; cell < cells.size(); ++cell)
@@ -92,19 +89,33 @@ EquationStep::gather(const CellStates & cells, double time, double dt, const Rea
                                         _layout.guesses,
                                         digestOf(setting.data(), setting.size(), 0));
     const Key key = keyOf(state, record.state, seed);
-    std::size_t slot = key.low & mask;
-    while (_slots[slot] != 0 && _tasks[_slots[slot] - 1].key != key)
-      slot = (slot + 1) & mask;
-    if (_slots[slot] != 0)
+    if (const std::size_t place = _places.place(key); place < _tasks.size())
     {
-      ++_tasks[_slots[slot] - 1].cells;
-      _copies.emplace_back(cell, _slots[slot] - 1);
+      ++_tasks[place].cells;
+      _copies.emplace_back(cell, place);
       continue;
     }
+    if (learns())
+      noteTemperature(cells.temperature[cell]);
     _tasks.push_back(
         {cell, key, equations, {zone, cells.temperature[cell], time, dt}, 1, _read[cell] != 0});
-    _slots[slot] = static_cast<std::uint32_t>(_tasks.size());
   }
+}
+
+void
+EquationStep::noteTemperature(double celsius)
+{
+  _coldest = std::min(_coldest, celsius);
+  _warmest = std::max(_warmest, celsius);
+}
+
+void
+EquationStep::setTemperatures(double coldest, double warmest)
+{
+  _coldest = coldest;
+  _warmest = warmest;
+  if (_table)
+    _table->thermal = warmest > coldest;
 }
 
 double
@@ -261,11 +272,8 @@ EquationStep::solve(CellStates & cells, Task & task, bool offer)
   }
   if (task.punched)
   {
-    const Conditions & c = task.conditions;
     _rest.punched.push_back(task.cell);
-    _rest.questions.insert(_rest.questions.end(),
-                           {static_cast<double>(c.zone), c.temperature, c.time, c.dt});
-    _rest.questions.insert(_rest.questions.end(), _before.begin(), _before.end());
+    Record(_layout).ask(task.conditions, _before.data(), _rest.questions);
   }
   // A whole step also holds the errors of both integrators
   if (audited && equations.rates.reactants > 0)
@@ -351,6 +359,7 @@ EquationStep::agree()
   _budget.share(sums, maxima);
   const std::size_t of_thrift = maxima.size();
   _thrift.share(maxima);
+  maxima.insert(maxima.end(), {-_coldest, _warmest});
   sumAndMaxOver(_comm, sums, maxima);
 
   _rest.anywhere = sums[Left] > 0;
@@ -359,6 +368,7 @@ EquationStep::agree()
     return;
   _budget.endStep(&sums[Sums], maxima.data(), sums[Cells]);
   _thrift.endStep(&maxima[of_thrift], _counted ? sums[Work] / std::max(sums[Solved], 1.) : 0);
+  setTemperatures(-maxima[maxima.size() - 2], maxima.back());
   _audits = sums[Audits];
   _steps += 1;
   _updates += sums[Cells];

@@ -53,7 +53,9 @@ EquationStep::adopt(const std::vector<double> & questions)
         equations->react(
             Record::conditions(question), question + Record::State, _next.data(), reported.data()))
       candidates.push_back({keyOf(question, record.question), question, std::move(reported)});
+    noteTemperature(question[Record::Temperature]);
   }
+  setTemperatures(-maxOver(_comm, -_coldest), maxOver(_comm, _warmest));
   std::sort(candidates.begin(), candidates.end(), [](auto & a, auto & b) { return a.key < b.key; });
 
   _thrift.grant(sumOver(_comm, static_cast<double>(candidates.size())));
@@ -130,7 +132,7 @@ EquationStep::store()
                             all.hits,
                             all.predictions,
                             all.evictions});
-  Image::append(bytes, std::vector{_steps, _updates, _audits});
+  Image::append(bytes, std::vector{_steps, _updates, _audits, _coldest, _warmest});
   Image::append(bytes, _budget.memory());
   Image::append(bytes, _thrift.memory);
   Image::append(bytes, std::vector<char>(obstacles.begin(), obstacles.end()));
@@ -157,6 +159,7 @@ EquationStep::restore(const std::vector<std::string_view> & parts)
   _steps = progress.at(0);
   _updates = progress.at(1);
   _audits = progress.at(2);
+  setTemperatures(progress.at(3), progress.at(4));
   if (const auto memory = common.array<double>(StoredBudget);
       memory.size() == _budget.memory().size())
     _budget.recall(memory);

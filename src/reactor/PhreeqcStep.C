@@ -1,6 +1,7 @@
 #include "reactor/PhreeqcStep.h"
 
 #include "parallel/Reduce.h"
+#include "reactor/cache/KeyPlaces.h"
 #include "reactor/equations/ColumnSources.h"
 
 #include <algorithm>
@@ -76,46 +77,30 @@ PhreeqcStep::gather(const CellStates & cells,
                     double dt,
                     bool distinct)
 {
-  constexpr std::size_t nowhere = std::numeric_limits<std::size_t>::max();
-  _inquiry.questions.resize(which.size() * _record.question);
-  _inquiry.keys.clear();
+  _inquiry.questions.clear();
   _inquiry.costs.clear();
   _costs.resize(cells.size());
   _places.clear();
-  std::size_t mask = 1;
-  while (distinct && mask < 2 * which.size())
-    mask = 2 * mask + 1;
-  std::vector<std::size_t> slots(mask + 1, nowhere);
+  KeyPlaces places;
+  places.reset(distinct ? which.size() : 0);
 
   for (const std::size_t cell : which)
   {
     const std::size_t next = _inquiry.costs.size();
     const int zone = _zones.like(cells.zone[cell]);
-    double * question = &_inquiry.questions[next * _record.question];
-    question[Record::Zone] = zone;
-    question[Record::Temperature] = cells.temperature[cell];
-    question[Record::Time] = _chemistry.readsClock(zone) ? time : 0;
-    question[Record::Step] = _chemistry.readsStep(zone) ? dt : 0;
-    std::copy_n(cells.stateOf(cell), _record.state, question + Record::State);
-
-    _places.push_back(next);
-    if (distinct)
-    {
-      const Key key = keyOf(question, _record.question);
-      std::size_t slot = key.low & mask;
-      while (slots[slot] != nowhere && _inquiry.keys[slots[slot]] != key)
-        slot = (slot + 1) & mask;
-      if (slots[slot] != nowhere)
-      {
-        _places.back() = slots[slot];
-        continue;
-      }
-      slots[slot] = next;
-      _inquiry.keys.push_back(key);
-    }
-    _inquiry.costs.push_back(_costs[cell]);
+    _record.ask({zone,
+                 cells.temperature[cell],
+                 _chemistry.readsClock(zone) ? time : 0,
+                 _chemistry.readsStep(zone) ? dt : 0},
+                cells.stateOf(cell),
+                _inquiry.questions);
+    const double * question = &_inquiry.questions[next * _record.question];
+    _places.push_back(distinct ? places.place(keyOf(question, _record.question)) : next);
+    if (_places.back() == next)
+      _inquiry.costs.push_back(_costs[cell]);
+    _inquiry.questions.resize(_inquiry.costs.size() * _record.question);
   }
-  _inquiry.questions.resize(_inquiry.costs.size() * _record.question);
+  _inquiry.keys = places.keys();
 }
 
 bool

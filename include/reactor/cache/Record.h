@@ -4,6 +4,7 @@
 #include "model/StateLayout.h"
 
 #include <cstddef>
+#include <vector>
 
 namespace poet
 {
@@ -35,6 +36,13 @@ struct Record
   {
     return {
         static_cast<int>(question[Zone]), question[Temperature], question[Time], question[Step]};
+  }
+
+  /// Appends a question
+  void ask(const Conditions & c, const double * of_state, std::vector<double> & questions) const
+  {
+    questions.insert(questions.end(), {static_cast<double>(c.zone), c.temperature, c.time, c.dt});
+    questions.insert(questions.end(), of_state, of_state + state);
   }
 
   /// Widths

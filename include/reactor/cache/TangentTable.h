@@ -43,6 +43,9 @@ public:
                std::size_t numbers);
   static std::size_t tailLength(const StateLayout & layout);
 
+  /// Whether temperature is an input of the entries. Otherwise each is for one temperature.
+  bool thermal = false;
+
   /// What an answer must meet
   struct Demand
   {
@@ -85,7 +88,8 @@ public:
 
 private:
   /// Sets `_totals` and `_inputs`. Null if the guess is of no use.
-  const Basis * locate(Equations & equations, const double * state, const double * guess);
+  const Basis *
+  locate(Equations & equations, double celsius, const double * state, const double * guess);
   double regimeOf(const Equations & equations, const Basis & basis, const Conditions & conditions);
   Key rootKey(const Equations & equations, const Basis & basis, double regime);
   /// The numbers of this rank's copy of an entry, or null

@@ -14,6 +14,10 @@ constexpr double rate_input_range = 0.3;
 constexpr double signed_range = 0.5;
 /// And for any input, however linear the step seems in it
 constexpr double widest_range = 3;
+/// The most by which the temperature may differ, in K
+constexpr double temperature_range = 3;
+/// A solubility has this curvature, for the square of the temperature's scale, also where it peaks
+constexpr double heat_capacity_curvature = 0.1;
 /// The true error is taken as at most this times the distance until it is confirmed, and never as
 /// less than that
 constexpr double unconfirmed_curvature = 16, least_curvature = 0.25;
@@ -102,10 +106,10 @@ Tangent::mostNumbers(const Equations & equations, std::size_t tail)
   const Subsystem whole(system, Presence(system.conserved, true));
   const int rows = static_cast<int>(whole.rows.size()), reactants = equations.rates.reactants;
   std::size_t most = 0;
-  // A phase in the basis is an amount more, and an input less
+  // A phase in the basis is an amount more, and an input less. The temperature may be one too.
   for (int phases = 0; phases < rows && phases <= static_cast<int>(system.phases.size()); ++phases)
     most = std::max(most,
-                    length(rows - phases + reactants,
+                    length(rows - phases + reactants + 1,
                            whole.holdings.size() + phases + reactants,
                            most_margins));
   return most + tail;
@@ -249,10 +253,13 @@ Tangent::make(const Equations & equations,
   double *const limits = writable(view._limits), *const metric = writable(view._metric),
                 *const values = writable(view._values);
 
+  const int temperature = linear.temperature();
   for (int j = 0; j < inputs; ++j)
   {
     limits[j] = linear.steepest[j] * linear.scales[j] / rate_input_range;
-    if (j <= basis.free || equations.rates.weighs[j - basis.free - 1])
+    if (j == temperature)
+      limits[j] = linear.scales[j] / temperature_range;
+    else if (j <= basis.free || equations.rates.weighs[j - basis.free - 1])
       limits[j] = std::max(limits[j], 1 / widest_range);
     if (j < basis.free && linear.scales[j] > 1.05 * std::abs(linear.point[j]))
       limits[j] = std::max(limits[j], 1 / signed_range);
@@ -290,11 +297,14 @@ Tangent::make(const Equations & equations,
       for (int k = 0; k < inputs; ++k)
       {
         // A power of 1 is linear only in a total that is all of its balance
-        const double linear_part = j == k ? std::abs(linear.point[j]) * view._inverse_scales[j] : 0;
+        const double linear_part =
+            j == k && j != temperature ? std::abs(linear.point[j]) * view._inverse_scales[j] : 0;
         const double other =
             std::abs(powers[k] - linear_part) + (j == k ? 1 - std::min(linear_part, 1.) : 0);
         double & entry = row(metric, j, view._width)[k];
         entry = std::max(entry, weights[i] * std::abs(powers[j]) * other / 2);
+        if (j == temperature && k == j)
+          entry = std::max(entry, weights[i] * heat_capacity_curvature);
       }
   }
 

@@ -1,6 +1,7 @@
 #include "reactor/cache/TangentTable.h"
 
 #include "parallel/Reduce.h"
+#include "reactor/equations/Constants.h"
 
 #include <algorithm>
 #include <cstring>
@@ -11,6 +12,8 @@ namespace
 {
 /// Keys read at once
 constexpr std::size_t batch = 256;
+/// The width of a first box, in K
+constexpr double temperature_box = 10;
 
 /// The binary exponent, without a call
 int
@@ -53,7 +56,10 @@ TangentTable::TangentTable(MPI_Comm comm,
 }
 
 const Basis *
-TangentTable::locate(Equations & equations, const double * state, const double * guess)
+TangentTable::locate(Equations & equations,
+                     double celsius,
+                     const double * state,
+                     const double * guess)
 {
   Equilibrium & equilibrium = equations.equilibrium;
   equilibrium.bases.trim();
@@ -63,6 +69,8 @@ TangentTable::locate(Equations & equations, const double * state, const double *
     return nullptr;
   equilibrium.inventory.rowTotals(*basis, equilibrium.guess.columns.data(), _totals.data());
   Linearisation::inputsOf(*basis, equations.system, _totals.data(), state, _inputs);
+  if (thermal)
+    _inputs.push_back(celsius + constants::zero_celsius);
   return basis;
 }
 
@@ -80,6 +88,8 @@ TangentTable::rootKey(const Equations & equations, const Basis & basis, double r
   }
   for (int k = 0; k < equations.rates.reactants; ++k)
     _box.push_back(equations.rates.weighs[k] ? coarseBox(_inputs[basis.free + 1 + k]) : 0);
+  if (thermal)
+    _box.push_back(std::floor(_inputs.back() / temperature_box));
   return shortKeyOf(_box.data(), _box.size(), static_cast<std::uint64_t>(regime));
 }
 
@@ -101,7 +111,7 @@ TangentTable::regimeOf(const Equations & equations,
   const ChemicalSystem & system = equations.system;
   const Inventory & inventory = equations.equilibrium.inventory;
   _box.assign({static_cast<double>(conditions.zone),
-               conditions.temperature,
+               thermal ? HUGE_VAL : conditions.temperature,
                equations.rates.reactants > 0 ? conditions.dt : 0});
   for (int k = 0; k < equations.rates.reactants; ++k)
     _box.push_back(_inputs[basis.free + 1 + k] > 0);
@@ -164,7 +174,7 @@ TangentTable::search(Equations & equations,
                      const double *& next_guess)
 {
   Search search;
-  const Basis * basis = locate(equations, state, guess);
+  const Basis * basis = locate(equations, conditions.temperature, state, guess);
   if (!basis)
     return search;
   const double regime = regimeOf(equations, *basis, conditions);
@@ -250,7 +260,7 @@ TangentTable::solveAndOffer(Equations & equations,
                             double * reported)
 {
   const double * guess = reported + _layout.firstGuess();
-  const Basis & basis = *locate(equations, state, guess);
+  const Basis & basis = *locate(equations, conditions.temperature, state, guess);
   recipe.regime = regimeOf(equations, basis, conditions);
   _scales = _inputs;
   for (int row = 0; row < basis.free; ++row)
@@ -258,16 +268,20 @@ TangentTable::solveAndOffer(Equations & equations,
                             basis.species[row] < basis.subsystem.solutes
                                 ? std::exp(equations.equilibrium.guess.columns[row])
                                 : 0);
-  _question.assign(
-      {static_cast<double>(conditions.zone), conditions.temperature, 0, conditions.dt});
-  _question.insert(_question.end(), state, state + _layout.width());
+  if (thermal)
+    _scales.back() = Linearisation::temperature_scale;
+  _question.clear();
+  Record(_layout).ask(
+      {conditions.zone, conditions.temperature, 0, conditions.dt}, state, _question);
 
-  _linear.attach(equations);
-  const bool solved = equations.react(conditions, state, next, reported, &_linear);
+  // About half the reach of an entry whose amounts change by a factor of e over the scale
+  const double warming =
+      thermal ? Linearisation::temperature_scale * std::sqrt(recipe.allowed) / 2 : 0;
+  const bool solved = _linear.react(equations, conditions, warming, state, next, reported);
   // Even a solve that is of no use takes its key, or which one does would depend on the ranks
   const std::size_t start = _offered.size();
   recipe.parent = search.parent;
-  if (solved && _linear.valid)
+  if (_linear.valid)
     Tangent::make(equations, _linear, recipe, _offered);
   else
     Tangent::makeBarren(_inputs, _scales, recipe.priority, _offered);

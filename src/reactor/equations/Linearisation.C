@@ -1,5 +1,7 @@
 #include "reactor/equations/Linearisation.h"
 
+#include "reactor/equations/Constants.h"
+
 #include <algorithm>
 
 namespace poet
@@ -17,11 +19,52 @@ Linearisation::inputsOf(const Basis & basis,
     inputs.push_back(std::max(state[reactant.variable], 0.));
 }
 
-void
-Linearisation::attach(Equations & equations)
+bool
+Linearisation::react(Equations & equations,
+                     const Conditions & conditions,
+                     double warming,
+                     const double * state,
+                     double * next,
+                     double * reported)
 {
   _equations = &equations;
+  _warming = warming;
+  _kelvin = conditions.temperature + constants::zero_celsius;
+  _is_warmer = warming != 0;
+  bool comparable = true;
+  if (_is_warmer)
+  {
+    Conditions warmer = conditions;
+    warmer.temperature += warming;
+    _warmer_next.resize(equations.layout.width());
+    _warmer_reported.assign(reported, reported + equations.layout.reported.size());
+    comparable =
+        equations.react(warmer, state, _warmer_next.data(), _warmer_reported.data(), this) &&
+        _sound;
+    _warmer_amounts = equations.amounts();
+    _is_warmer = false;
+  }
   valid = false;
+  const bool solved =
+      equations.react(conditions, state, next, reported, comparable ? this : nullptr);
+  valid &= solved;
+  if (valid && warming != 0)
+    for (std::size_t i = 0; i < _warmer_amounts.size(); ++i)
+      gradients[i * point.size() + _amount_inputs] =
+          (_warmer_amounts[i] - equations.amounts()[i]) / warming;
+  return solved;
+}
+
+double
+Linearisation::byTemperature(double value)
+{
+  if (_is_warmer)
+    _warmer_watched.push_back(value);
+  if (_is_warmer || _warming == 0)
+    return 0;
+  // A rate that takes another branch makes other comparisons
+  _sound &= _watched < _warmer_watched.size();
+  return _sound ? (_warmer_watched[_watched++] - value) / _warming : 0;
 }
 
 void
@@ -33,12 +76,21 @@ Linearisation::begin()
   inputsOf(basis, equilibrium.system, balances.totals.data(), equilibrium.inventory.state, point);
   scales = point;
   std::copy_n(balances.gains.begin(), basis.free, scales.begin());
+  _amount_inputs = point.size();
+  if (_warming != 0)
+  {
+    point.push_back(_kelvin);
+    scales.push_back(temperature_scale);
+  }
+  if (_is_warmer)
+    _warmer_watched.clear();
+  _watched = 0;
   phase_totals.assign(&balances.totals[basis.free], &balances.totals[basis.waterRow()]);
   const std::size_t reactants = _equations->rates.reactants;
   _sensitivity.assign(point.size() * reactants, 0);
   _by_totals.resize(_equations->rates.stride());
   _by_extents.resize(reactants);
-  _by_inputs.resize(point.size());
+  _by_inputs.assign(point.size(), 0);
   steepest.assign(point.size(), 0);
   margins.clear();
   gradients.clear();
@@ -53,7 +105,7 @@ Linearisation::chain()
   std::copy_n(_by_totals.begin(), basis.free, _by_inputs.begin());
   std::copy_n(&_by_totals[basis.waterRow()], 1 + reactants, &_by_inputs[basis.free]);
   _equations->rates.byExtents(basis, _by_totals.data(), _by_extents.data());
-  for (std::size_t j = 0; j < point.size(); ++j)
+  for (std::size_t j = 0; j < _amount_inputs; ++j)
   {
     for (std::size_t k = 0; k < reactants; ++k)
       _by_inputs[j] += _by_extents[k] * _sensitivity[j * reactants + k];
@@ -81,12 +133,12 @@ Linearisation::propagate(double length)
   const std::size_t n = rates.reactants;
   _forcing.resize(_sensitivity.size());
   for (std::size_t k = 0; k < n; ++k)
-    for (std::size_t j = 0; j < point.size(); ++j)
+    for (std::size_t j = 0; j < _amount_inputs; ++j)
       _forcing[j * n + k] =
           rates.gradients[k * rates.stride() + j +
                           (static_cast<int>(j) < basis.free ? 0 : basis.phases.size())];
   if (length > 0 && (_sound = _phi.set(rates.reactants, rates.jacobian.data(), length)))
-    for (std::size_t j = 0; j < point.size(); ++j)
+    for (std::size_t j = 0; j < _amount_inputs; ++j)
     {
       double * column = &_sensitivity[j * n];
       _work.resize(2 * n);
@@ -109,8 +161,10 @@ Linearisation::propagate(double length)
 }
 
 void
-Linearisation::addMargin(double value, double sign)
+Linearisation::addMargin(double value, double by_temperature, double sign)
 {
+  if (_warming != 0)
+    _by_inputs.back() = by_temperature;
   if (std::all_of(_by_inputs.begin(), _by_inputs.end(), [](double slope) { return slope == 0; }))
     return;
   _sound &= sign * value > 0;
@@ -136,14 +190,15 @@ Linearisation::watchPhases()
       continue;
     const double sign = equilibrium.inventory.withheld[p] ? 1 : -1,
                  excess = speciation.excessSaturation(p);
-    if (std::abs(excess) > remote)
+    const double by_temperature = byTemperature(excess);
+    if (_is_warmer || std::abs(excess) > remote)
       continue;
     _by_unknowns.assign(basis.width, 0);
     for (const auto & [column, coefficient] : basis.reactions[local])
       if (column < basis.unknowns)
         _by_unknowns[column] = coefficient;
     chainUnknowns();
-    addMargin(excess + sign * slack, sign);
+    addMargin(excess + sign * slack, by_temperature, sign);
   }
   for (int m = 0; m < static_cast<int>(system.mixtures.size()); ++m)
     if (const auto & mixture = system.mixtures[m];
@@ -151,14 +206,16 @@ Linearisation::watchPhases()
     {
       Balances & balances = equilibrium.balances;
       const int balance = balances.balanceOf(basis.auxiliary(mixture.unknown));
-      const double excess = balances.sumOne(balance);
+      const double excess = balances.sumOne(balance), by_temperature = byTemperature(excess);
+      if (_is_warmer)
+        continue;
       _terms.clear();
       for (const Term & term : basis.gains[balance])
         _terms.push_back({term.index, 1 / balances.gains[balance]});
       _by_unknowns.resize(basis.width);
       balances.gradient(_terms.data(), _terms.data() + _terms.size(), _by_unknowns.data());
       chainUnknowns();
-      addMargin(excess - slack, -1);
+      addMargin(excess - slack, by_temperature, -1);
     }
 }
 
@@ -175,17 +232,22 @@ Linearisation::watchRates()
   };
   for (std::size_t i = 0; i < rates.programs.margins(); ++i)
   {
+    const double margin = rates.programs.margin(i), by_temperature = byTemperature(margin);
+    if (_is_warmer)
+      continue;
     rates.programs.marginGradient(i, _by_values.data());
     chainValues();
-    addMargin(rates.programs.margin(i), rates.programs.margin(i) < 0 ? -1 : 1);
+    // Beyond a comparison that comes out the other way, differences say nothing
+    _sound &= margin * (margin + by_temperature * _warming) >= 0;
+    addMargin(margin, by_temperature, margin < 0 ? -1 : 1);
   }
-  for (std::size_t i = 0; i < values.size(); ++i)
+  for (std::size_t i = 0; i < values.size() && !_is_warmer; ++i)
     if (values[i] != 0 && !rates.programs.onlyCompared(i))
     {
       std::fill(_by_values.begin(), _by_values.end(), 0.);
       _by_values[i] = rates.quantities.isLogarithm(i) ? M_LN10 : 1 / values[i];
       chainValues();
-      for (std::size_t j = 0; j < point.size(); ++j)
+      for (std::size_t j = 0; j < _amount_inputs; ++j)
         steepest[j] = std::max(steepest[j], std::abs(_by_inputs[j]));
     }
 }
@@ -220,6 +282,7 @@ Linearisation::finish()
       gradients.push_back(scales[j] == 0 ? 0 : _sensitivity[j * reactants + k]);
   const auto finite = [](const std::vector<double> & values)
   { return std::all_of(values.begin(), values.end(), [](double x) { return std::isfinite(x); }); };
+  _sound &= _warming == 0 || _watched == _warmer_watched.size();
   valid = _sound && finite(gradients) && finite(margins) && finite(steepest);
 }
 
@@ -232,7 +295,7 @@ Linearisation::see(double length, bool last)
   const bool kinetic = length > 0 || !last;
   _sound &=
       _equations->equilibrium.regime_changes == 0 && (!kinetic || _equations->kinetics.smooth);
-  if (_sound && kinetic)
+  if (_sound && kinetic && !_is_warmer)
     propagate(length);
   if (!_sound || (length > 0 && !last))
     return;
@@ -240,7 +303,7 @@ Linearisation::see(double length, bool last)
   watchPhases();
   if (kinetic)
     watchRates();
-  if (last)
+  if (last && !_is_warmer)
     finish();
 }
 } // namespace poet

@@ -45,6 +45,10 @@ public:
         for (std::size_t c = 0; c < layout().components && step >= numbers[i] % 12; ++c)
           cells.stateOf(i)[c] +=
               (0.2 + 2e-5 * numbers[i]) * (_chemistry.solution(2)[c] - cells.stateOf(i)[c]);
+      for (std::size_t i = 0; i < numbers.size() && inflow_celsius; ++i)
+        cells.temperature[i] += (0.1 + 2e-5 * numbers[i]) *
+                                (*inflow_celsius - cells.temperature[i]) *
+                                (step >= numbers[i] % 12);
       const std::vector<double> before = cells.state;
       ASSERT_TRUE(reactor.react(cells, 86400. * step, 86400, {}).solved);
       for (std::size_t at = 0; at < before.size(); at += cells.width)
@@ -88,6 +92,7 @@ public:
   Reactor reactor;
   CellStates cells;
   std::vector<int> numbers;
+  std::optional<double> inflow_celsius;
 };
 
 CacheSettings
@@ -108,12 +113,14 @@ INSTANTIATE_TEST_SUITE_P(
     Table,
     testing::Values("kinetics", "redox", "exchange", "surface_on_phase", "ideal_solid"));
 
-TEST_P(Table, ServesManyCellsWithinTheToleranceAlsoOfTraces)
+static void
+expectServedWithinTolerance(const char * zone, std::optional<double> inflow_celsius)
 {
   CacheSettings exact;
   exact.mode = CacheSettings::Mode::Equations;
   exact.tolerance = 1e-5;
-  Tanks served(MPI_COMM_SELF, GetParam(), table()), solved(MPI_COMM_SELF, GetParam(), exact);
+  Tanks served(MPI_COMM_SELF, zone, table()), solved(MPI_COMM_SELF, zone, exact);
+  served.inflow_celsius = solved.inflow_celsius = inflow_celsius;
   served.run(0, steps);
   solved.run(0, steps);
   EXPECT_GT(served.reactor.counts().predictions, all_cells * steps / 3);
@@ -128,9 +135,20 @@ TEST_P(Table, ServesManyCellsWithinTheToleranceAlsoOfTraces)
     }
 }
 
+TEST_P(Table, ServesManyCellsWithinTheToleranceAlsoOfTraces)
+{
+  expectServedWithinTolerance(GetParam(), {});
+}
+
+TEST_P(Table, FollowsTheTemperatureWhereEachCellHasItsOwn)
+{
+  expectServedWithinTolerance(GetParam(), 70);
+}
+
 TEST_P(Table, GivesTheSameBitsOnAnyRanks)
 {
   Tanks alone(MPI_COMM_SELF, GetParam(), table()), shared(MPI_COMM_WORLD, GetParam(), table());
+  alone.inflow_celsius = shared.inflow_celsius = 40;
   alone.run(0, steps);
   shared.run(0, steps);
   for (std::size_t i = 0; i < shared.numbers.size(); ++i)
@@ -145,6 +163,7 @@ TEST(FullTable, ContinuesBitForBitFromItsImageAlsoWhenFull)
   {
     Tanks unbroken(MPI_COMM_WORLD, "kinetics", table(megabytes)),
         recovered(MPI_COMM_WORLD, "kinetics", table(megabytes));
+    unbroken.inflow_celsius = recovered.inflow_celsius = 30;
     unbroken.run(0, 10);
     recovered.cells = unbroken.cells;
     recovered.reactor.restore({unbroken.reactor.store()}, {});

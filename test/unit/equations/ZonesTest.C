@@ -134,9 +134,8 @@ TEST_F(Zones, ConserveEveryComponentAndRepeatTheirBits)
         Equations fresh(chemistry.system(conditions.zone), layout);
         fresh.setAccuracy(1e-12, 1e-7);
         Linearisation linear;
-        linear.attach(fresh);
-        ASSERT_TRUE(
-            fresh.react(conditions, state.data(), again.data(), reported_again.data(), &linear));
+        ASSERT_TRUE(linear.react(
+            fresh, conditions, 0.3, state.data(), again.data(), reported_again.data()));
         EXPECT_EQ(next, again);
         EXPECT_EQ(reported, reported_again);
       });
@@ -159,9 +158,8 @@ TEST_F(Zones, HaveTheDerivativesOfFiniteDifferences)
           Numbers moved = state, reported = end_guess;
           for (std::size_t c = 0; c < chemistry.layout().components; ++c)
             moved[c] += part * (chemistry.solution(2)[c] - state[c]);
-          linear.attach(equations);
           EXPECT_TRUE(
-              equations.react(conditions, moved.data(), next.data(), reported.data(), &linear));
+              linear.react(equations, conditions, 0, moved.data(), next.data(), reported.data()));
           Numbers amounts = equations.amounts();
           const std::size_t first_phase =
               equations.equilibrium.speciation.basis->subsystem.outputs.size();
