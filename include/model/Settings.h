@@ -13,6 +13,14 @@ namespace poet
 {
 using Point = std::array<double, 3>;
 
+/// What [Heat] says of the rock, and a zone may say in its place
+struct ThermalProperties
+{
+  std::optional<double> solid_heat_capacity; ///< J/(m3 K), of the grains
+  std::optional<double> conductivity;        ///< W/(m K), of the rock with its water
+  std::optional<Point> dispersivities;       ///< m: longitudinal, transverse and vertical
+};
+
 struct ZoneSettings
 {
   /// What the reactants' amounts in the PHREEQC file refer to
@@ -36,6 +44,9 @@ struct ZoneSettings
   bool active = true;
   /// In place of those of TransportSettings
   std::optional<double> diffusion, longitudinal_dispersivity, transverse_dispersivity;
+  std::optional<double> vertical_transverse_dispersivity, porosity_exponent;
+  ThermalProperties thermal;
+  std::string temperature_field; ///< degrees Celsius at the start, in place of the solution's
   Reactants reactants;
   Amounts amounts = Amounts::PerLitreOfWater;
 
@@ -44,6 +55,39 @@ struct ZoneSettings
   {
     return amounts == Amounts::PerLitreOfRock && porosity > 0 ? 1 / porosity : 1;
   }
+};
+
+/// Water that does not flow, beside the mobile water of each cell of some zones
+struct StagnantSettings
+{
+  std::string name, path;
+  std::vector<std::string> zones; ///< empty for all
+  double porosity = 0;            ///< its volume over the bulk volume
+  double exchange_rate = 0;       ///< 1/s: water exchanged, over the bulk volume
+  std::string porosity_field, exchange_rate_field, field_file; ///< as those of a zone
+  std::string exchanges_with; ///< an earlier stagnant domain; empty for the mobile water
+  Reactants reactants;
+  ZoneSettings::Amounts amounts = ZoneSettings::Amounts::PerLitreOfWater;
+
+  /// As that of a zone
+  double reactantFactor() const
+  {
+    return amounts == ZoneSettings::Amounts::PerLitreOfRock && porosity > 0 ? 1 / porosity : 1;
+  }
+};
+
+struct HeatSettings
+{
+  enum class Model
+  {
+    None, ///< the input says nothing of heat
+    Isothermal,
+    Transport
+  };
+  std::string path = "ReactiveTransport/Heat";
+  Model model = Model::None;
+  double water_heat_capacity = 4.18e6; ///< J/(m3 K)
+  ThermalProperties thermal;
 };
 
 struct FlowSettings
@@ -75,6 +119,9 @@ struct Schedule
   std::vector<double> pressure; ///< Pa
   std::vector<double> rate;     ///< m3/s, into the domain
   std::vector<double> flux;     ///< m/s, into the domain
+
+  std::vector<double> temperature;    ///< degrees Celsius, in place of the solution's
+  std::optional<double> repeat_every; ///< s after which `times` begin again
 };
 
 struct BoundarySettings
@@ -85,6 +132,7 @@ struct BoundarySettings
   Schedule schedule;
   bool fixed = false;       ///< solutes also diffuse across it
   bool hydrostatic = false; ///< the pressure is that at the origin, and grows with depth
+  std::optional<bool> fixed_temperature; ///< heat is conducted across it; by default as `fixed`
 };
 
 struct WellSettings
@@ -93,6 +141,7 @@ struct WellSettings
   Point point{};
   std::optional<Point> end_point; ///< of a screen that starts at `point`
   Schedule schedule;
+  std::vector<std::string> reinjects; ///< the wells whose water flows in
 };
 
 struct RechargeSettings
@@ -127,12 +176,20 @@ struct TransportSettings
     PointToPoint,
     Collective
   };
+  enum class Diffusion
+  {
+    Common,
+    BySpecies
+  };
   std::string path = "ReactiveTransport/Transport";
   Scheme scheme = Scheme::Upwind;
   double cfl = 1;
   Substeps substeps = Substeps::Global;
   double diffusion = 0;                                              ///< m2/s, in pore water
   double longitudinal_dispersivity = 0, transverse_dispersivity = 0; ///< m
+  std::optional<double> vertical_transverse_dispersivity;            ///< m
+  double porosity_exponent = 0; ///< diffusion is multiplied by the porosity to this power
+  Diffusion diffusion_model = Diffusion::Common;
   Exchange halo_exchange = Exchange::Timed;
 };
 
@@ -199,6 +256,8 @@ struct Settings
   std::vector<RechargeSettings> recharge;
   std::vector<SourceSettings> sources;
   TransportSettings transport;
+  HeatSettings heat;
+  std::vector<StagnantSettings> stagnant;
   CouplingSettings coupling;
   FeedbackSettings feedback;
   CacheSettings cache;

@@ -11,7 +11,15 @@ struct Dispersivity
 {
   double diffusion = 0;                    ///< m2/s, in pore water
   double longitudinal = 0, transverse = 0; ///< m
+  double vertical = 0;                     ///< m, across the flow along z
+  double exponent = 0;   ///< `diffusion` is multiplied by the water's share to this power
+  double conduction = 0; ///< m2/s, through the whole cross-section
+
+  bool any() const { return diffusion + longitudinal + transverse + vertical + conduction > 0; }
 };
+
+/// Those of the solutes in each zone
+std::vector<Dispersivity> dispersivitiesOf(const Settings & settings);
 
 /**
  * Diffusion and the dispersion tensor at the faces. What crosses a face along its normal is

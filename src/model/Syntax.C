@@ -48,6 +48,17 @@ declareDispersion(Parameters & p, T & s, const std::string & note)
   p.add("transverse_dispersivity", s.transverse_dispersivity, "Dispersivity across the flow" + note)
       .unit("m")
       .atLeast(0);
+  p.add("vertical_transverse_dispersivity",
+        s.vertical_transverse_dispersivity,
+        "Dispersivity across the flow along z" +
+            (note.empty() ? "; if not given, 'transverse_dispersivity'" : note))
+      .unit("m")
+      .atLeast(0);
+  p.add("porosity_exponent",
+        s.porosity_exponent,
+        "Tortuosity: diffusion is multiplied by the porosity to this power" + note)
+      .atLeast(0)
+      .atMost(10);
 }
 
 void

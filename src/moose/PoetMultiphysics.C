@@ -143,7 +143,8 @@ PoetMultiphysics::checkTransport(const poet::Simulation & simulation)
         if (block->parameters().isParamSetByUser(parameter.name))
           block->refuse(parameter.name, "This has no effect, as MOOSE transports the components.");
   for (const auto & zone : settings.zones)
-    if (zone.diffusion || zone.longitudinal_dispersivity || zone.transverse_dispersivity)
+    if (zone.diffusion || zone.longitudinal_dispersivity || zone.transverse_dispersivity ||
+        zone.vertical_transverse_dispersivity || zone.porosity_exponent)
       refuse("variables",
              "MOOSE transports these, so the diffusion and dispersivities of " + zone.path +
                  " would have no effect.");

@@ -50,6 +50,15 @@ TransportProcess::TransportProcess(ProcessContext & context, const FlowProcess &
   for (const int zone : context.zone)
     kinetic.push_back(context.settings.zones[zone].reactants.kinetics.has_value());
   _transport.setKinetic(std::move(kinetic));
+
+  const auto of_zones = dispersivitiesOf(context.settings);
+  if (context.domain.grid.dimension < 3 &&
+      std::any_of(of_zones.begin(),
+                  of_zones.end(),
+                  [](const auto & one) { return one.vertical != one.transverse; }))
+    context.notices.say("vertical",
+                        "'vertical_transverse_dispersivity' acts along z. In a mesh that lies in "
+                        "the plane of x and y, give 'transverse_dispersivity'.");
 }
 
 void

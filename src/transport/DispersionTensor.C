@@ -3,6 +3,8 @@
 #include "model/Geometry.h"
 #include "parallel/Reduce.h"
 
+#include <cmath>
+
 namespace poet
 {
 namespace
@@ -14,6 +16,7 @@ enum Column : std::size_t
   Diffusion = 3, ///< times the water's share of the volume
   Longitudinal,
   Transverse,
+  Vertical,
   Columns
 };
 
@@ -38,24 +41,49 @@ describeCells(Domain & domain,
       for (std::size_t axis = 0; axis < 3; ++axis)
         row[Velocity + axis] += part[axis];
     }
-    row[Diffusion] = coefficients[cell].diffusion * water[cell] / own.volume;
-    row[Longitudinal] = coefficients[cell].longitudinal;
-    row[Transverse] = coefficients[cell].transverse;
+    const Dispersivity & given = coefficients[cell];
+    const double tortuous =
+        given.exponent == 0 ? 1 : std::pow(water[cell] / own.volume, given.exponent);
+    row[Diffusion] = tortuous * given.diffusion * water[cell] / own.volume + given.conduction;
+    row[Longitudinal] = given.longitudinal;
+    row[Transverse] = given.transverse;
+    row[Vertical] = given.vertical;
   }
   domain.halo.extend(rows, Columns);
   return rows;
 }
 
-/// Bear's tensor, times the water's share of the volume, times a vector
+/// Burnett and Frind's tensor, times the water's share of the volume, times a vector
 Point
 disperse(const double * row, const Point & velocity, const Point & vector)
 {
   const double speed = norm(velocity);
-  const double along =
-      speed > 0 ? (row[Longitudinal] - row[Transverse]) * dot(velocity, vector) / speed : 0;
-  return (row[Diffusion] + row[Transverse] * speed) * vector + along * velocity;
+  if (speed == 0)
+    return row[Diffusion] * vector;
+  const Point sideways{-velocity[1], velocity[0], 0};
+  const double along = (row[Longitudinal] - row[Vertical]) * dot(velocity, vector) / speed;
+  const double across = (row[Transverse] - row[Vertical]) * dot(sideways, vector) / speed;
+  return (row[Diffusion] + row[Vertical] * speed) * vector + along * velocity + across * sideways;
 }
 } // namespace
+
+std::vector<Dispersivity>
+dispersivitiesOf(const Settings & settings)
+{
+  const auto & common = settings.transport;
+  std::vector<Dispersivity> of_zones;
+  for (const auto & own : settings.zones)
+  {
+    const double transverse = own.transverse_dispersivity.value_or(common.transverse_dispersivity);
+    of_zones.push_back({own.diffusion.value_or(common.diffusion),
+                        own.longitudinal_dispersivity.value_or(common.longitudinal_dispersivity),
+                        transverse,
+                        own.vertical_transverse_dispersivity.value_or(
+                            common.vertical_transverse_dispersivity.value_or(transverse)),
+                        own.porosity_exponent.value_or(common.porosity_exponent)});
+  }
+  return of_zones;
+}
 
 DispersionTensor::DispersionTensor(Domain & domain,
                                    const Openings & openings,

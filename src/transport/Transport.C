@@ -31,20 +31,10 @@ Transport::Transport(Domain & domain,
     _now(domain.grid, openings.size(), static_cast<int>(solutes.size())),
     _advection(domain, settings.transport, openings, solutes)
 {
-  const auto & common = settings.transport;
-  domain.halo.choose(common.halo_exchange, _now.stride());
+  domain.halo.choose(settings.transport.halo_exchange, _now.stride());
 
-  std::vector<Dispersivity> of_zone;
-  bool disperses = false;
-  for (const auto & own : settings.zones)
-  {
-    const Dispersivity d{own.diffusion.value_or(common.diffusion),
-                         own.longitudinal_dispersivity.value_or(common.longitudinal_dispersivity),
-                         own.transverse_dispersivity.value_or(common.transverse_dispersivity)};
-    disperses = disperses || d.diffusion > 0 || d.longitudinal > 0 || d.transverse > 0;
-    of_zone.push_back(d);
-  }
-  if (!disperses)
+  const auto of_zone = dispersivitiesOf(settings);
+  if (std::none_of(of_zone.begin(), of_zone.end(), [](const auto & one) { return one.any(); }))
     return;
   std::vector<Dispersivity> of_cell(zone.size());
   std::transform(zone.begin(), zone.end(), of_cell.begin(), [&](int z) { return of_zone[z]; });

@@ -570,6 +570,59 @@ TEST(Dispersion, APlumeSpreadsByTheTensorAtAnyAngle)
   }
 }
 
+TEST(Dispersion, APlumeSpreadsLessAlongZWithAVerticalDispersivity)
+{
+  // Without advection's own smearing, variances grow by 2 D t: the difference of two runs
+  const auto variances = [](const Point & velocity, double vertical)
+  {
+    auto settings = uniform(velocity, {"left", "bottom", "back"});
+    settings.transport.longitudinal_dispersivity = 1;
+    settings.transport.transverse_dispersivity = 0.5;
+    settings.zones[0].vertical_transverse_dispersivity = vertical;
+    const Point centre{7.5, 7.5, 7.5};
+    Tracers run({{15, 15, 15}},
+                settings,
+                {0},
+                [&](auto & cell) { return std::vector{cell.centroid == centre ? 1. : 0.}; });
+    run.run(2, 0.25);
+    Point sums{};
+    for (int cell = 0; cell < run.grid.owned; ++cell)
+    {
+      const Point offset = run.grid.cells[cell].centroid - centre;
+      sums = sums + run.cells.stateOf(cell)[0] * scaled(offset, offset);
+    }
+    for (double & sum : sums)
+      sum = sumOver(MPI_COMM_WORLD, sum);
+    return sums;
+  };
+  const Point along_x = variances({1, 0, 0}, 0.1), along_y = variances({0, 1, 0}, 0.1);
+  EXPECT_NEAR(along_x[1], 0.5, 1e-4);
+  EXPECT_NEAR(along_x[2], 0.1, 1e-4);
+  EXPECT_NEAR(along_y[0], 0.5, 1e-4);
+  EXPECT_NEAR(along_y[2], 0.1, 1e-4);
+  const Point along_z = variances({0, 0, 1}, 0.1);
+  EXPECT_NEAR(along_z[0], 0.1, 1e-4);
+  EXPECT_NEAR(along_z[1], 0.1, 1e-4);
+  EXPECT_NEAR(along_z[2], along_x[0], 1e-4);
+}
+
+TEST(Dispersion, APorosityExponentSlowsDiffusion)
+{
+  auto settings = uniform({});
+  settings.transport.diffusion = 1;
+  settings.transport.porosity_exponent = 1.5;
+  Tracers run({{41, 1, 1}},
+              settings,
+              {0},
+              [](auto & cell) { return std::vector{cell.id == 20 ? 1. : 0.}; });
+  run.run(4, 2);
+  const auto profile = run.all(0);
+  double variance = 0;
+  for (int cell = 0; cell < 41; ++cell)
+    variance += profile[cell] * (cell - 20) * (cell - 20);
+  EXPECT_NEAR(variance, 2 * std::pow(0.25, 1.5) * 8, 1e-8);
+}
+
 TEST(Dispersion, ZonesInSeriesPassTheHarmonicMeanFlux)
 {
   auto settings = uniform({});
