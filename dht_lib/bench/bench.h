@@ -37,6 +37,7 @@ typedef struct Method
   void (*close)(void * store);
   DHT_locking locking;
   int batched;
+  DHT_messages messages;
 } Method;
 
 /* Ends the job with a message unless the status is DHT_SUCCESS. */

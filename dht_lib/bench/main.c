@@ -52,6 +52,7 @@ typedef struct
 {
   DHT * table;
   int batched;
+  DHT_messages messages;
   void * blank; /* the image of the empty part */
   size_t blank_bytes;
 } Library;
@@ -63,8 +64,10 @@ open_library(const Method * method, uint64_t buckets)
   const DHT_options options = {.buckets_per_rank = buckets,
                                .key_size = sizeof(Key),
                                .data_size = sizeof(Value),
-                               .locking = method->locking};
+                               .locking = method->locking,
+                               .messages = method->messages};
   library->batched = method->batched;
+  library->messages = method->messages;
   require(DHT_create_with(MPI_COMM_WORLD, &options, &library->table));
   require(DHT_export_part(library->table, &library->blank, &library->blank_bytes));
   return library;
@@ -79,6 +82,8 @@ write_library(void * store, size_t count, const Key * keys, const Value * values
   else
     for (size_t i = 0; i < count; ++i)
       require(DHT_write(library->table, &keys[i], &values[i]));
+  if (library->messages) /* every batch ends with its writes, even if there are none */
+    require(DHT_barrier(library->table));
 }
 
 static void
@@ -109,12 +114,15 @@ close_library(void * store)
 }
 
 #define LIBRARY open_library, write_library, read_library, empty_library, close_library
-static const Method DESIGNS[] = {{"lock-free batched", LIBRARY, DHT_LOCK_FREE, 1},
-                                 {"lock-free single", LIBRARY, DHT_LOCK_FREE, 0},
-                                 {"fine batched", LIBRARY, DHT_LOCK_FINE, 1},
-                                 {"fine single", LIBRARY, DHT_LOCK_FINE, 0},
-                                 {"coarse batched", LIBRARY, DHT_LOCK_COARSE, 1},
-                                 {"coarse single", LIBRARY, DHT_LOCK_COARSE, 0}};
+static const Method DESIGNS[] = {
+    {"lock-free batched", LIBRARY, DHT_LOCK_FREE, 1, DHT_MESSAGES_NEVER},
+    {"lock-free single", LIBRARY, DHT_LOCK_FREE, 0, DHT_MESSAGES_NEVER},
+    {"messages batched", LIBRARY, DHT_LOCK_FREE, 1, DHT_MESSAGES_ALWAYS},
+    {"messages single", LIBRARY, DHT_LOCK_FREE, 0, DHT_MESSAGES_ALWAYS},
+    {"fine batched", LIBRARY, DHT_LOCK_FINE, 1, DHT_MESSAGES_NEVER},
+    {"fine single", LIBRARY, DHT_LOCK_FINE, 0, DHT_MESSAGES_NEVER},
+    {"coarse batched", LIBRARY, DHT_LOCK_COARSE, 1, DHT_MESSAGES_NEVER},
+    {"coarse single", LIBRARY, DHT_LOCK_COARSE, 0, DHT_MESSAGES_NEVER}};
 enum
 {
   DESIGN_COUNT = sizeof DESIGNS / sizeof *DESIGNS

@@ -21,7 +21,7 @@ extern "C"
 {
 #endif
 
-#define DHT_VERSION "1.0.0"
+#define DHT_VERSION "2.0.0"
 
   /* Return codes. DHT_strerror gives their messages. */
   enum
@@ -49,6 +49,17 @@ extern "C"
     DHT_LOCK_COARSE = 2 /* a readers-writer lock a rank's window */
   } DHT_locking;
 
+  /* Whether ranks that share no memory may exchange messages in place of RMA. An owner then answers
+   * only while it is inside a read, a write or a collective call on the table. So after a phase of
+   * reads or writes, all ranks must make such a collective call, such as DHT_barrier, before they
+   * wait for each other in any other way. */
+  typedef enum
+  {
+    DHT_MESSAGES_NEVER = 0,
+    DHT_MESSAGES_WITHOUT_WINDOW = 1, /* where MPI cannot make a window, as over plain TCP */
+    DHT_MESSAGES_ALWAYS = 2
+  } DHT_messages;
+
   /* Start from all zeros, which are the defaults, and set the three sizes. All ranks must agree. */
   typedef struct
   {
@@ -60,6 +71,7 @@ extern "C"
     int ranks_per_node; /* positive, or DHT_RANKS_PER_NODE: at most so many ranks share memory */
     uint64_t tag;       /* what the entries mean to the caller; files of another tag are refused */
     uint64_t (*hash)(int key_size, void * key); /* NULL: XXH3 */
+    DHT_messages messages;
   } DHT_options;
 
   typedef struct
@@ -72,8 +84,9 @@ extern "C"
     uint64_t invalidations; /* buckets given up because their checksum stayed wrong */
     uint64_t entries;       /* occupied buckets; the fill is entries / buckets */
     uint64_t buckets;
-    uint64_t bytes;     /* size of the table when full */
-    uint64_t rma_peers; /* other ranks that are reached by RMA and not by shared memory */
+    uint64_t bytes; /* size of the table when full */
+    uint64_t
+        rma_peers; /* other ranks that are reached by RMA or messages, and not by shared memory */
   } DHT_stats;
 
   typedef struct DHT DHT;
@@ -121,7 +134,8 @@ extern "C"
 
   /* Collective. Inserts or overwrites the items of all ranks; `count` may be zero, with null
    * arrays. Each owner applies its items in key order, and of equal keys the value that is least by
-   * memcmp wins. All ranks see the result on return. With no item anywhere it costs one reduction.
+   * memcmp wins. All ranks see the result on return. With no item anywhere it costs one reduction,
+   * else three, and a message to each owner.
    *
    * A table that is changed only by this call holds the same bits and makes the same evictions
    * whenever the same sets of keys are read and offered between calls, whichever rank does so and

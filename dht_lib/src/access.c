@@ -39,7 +39,8 @@ sort_by_owner(DHT * table, const Address * given, size_t count, Address * sorted
 static int
 needs_sorting(const DHT * table)
 {
-  return table->storage.window != MPI_WIN_NULL || table->options.locking == DHT_LOCK_COARSE;
+  return table->storage.window != MPI_WIN_NULL || table->storage.by_messages ||
+         table->options.locking == DHT_LOCK_COARSE;
 }
 
 static int
@@ -62,8 +63,10 @@ access_chunk(DHT * table, const Items * items, size_t count)
   }
   if (direct)
     dht_direct_access(table, items, at, direct);
-  return direct < count ? dht_remote_access(table, items, at + direct, count - direct)
-                        : DHT_SUCCESS;
+  if (direct == count)
+    return dht_serve(table);
+  return table->storage.by_messages ? dht_messages_access(table, items, at + direct, count - direct)
+                                    : dht_remote_access(table, items, at + direct, count - direct);
 }
 
 static int

@@ -21,6 +21,14 @@ enum
   MAX_FINE_RANKS = WRITER - 1
 };
 
+enum
+{
+  TAG_READ,
+  TAG_WRITE,
+  TAG_REPLY,
+  TAG_INSERT /* and the next */
+};
+
 /* A rank's part is a PartHeader, the sets, a lock word for each bucket (fine design only), and the
  * buckets: key, value, seal. Way w of set s is bucket w * sets + s, and low ways fill first, so a
  * table that is little used keeps to the first pages. */
@@ -43,7 +51,8 @@ typedef struct
   char * own;
   char ** parts; /* by rank; NULL where it takes RMA */
   int is_segment;
-  MPI_Win window; /* MPI_WIN_NULL if no rank needs RMA */
+  MPI_Win window;  /* MPI_WIN_NULL if no rank needs RMA */
+  int by_messages; /* in place of RMA */
 } Storage;
 
 /* Where a key belongs. */
@@ -71,6 +80,7 @@ typedef struct
 } Items;
 
 typedef struct Remote Remote;
+typedef struct Messages Messages;
 
 struct DHT
 {
@@ -84,13 +94,16 @@ struct DHT
   size_t stride;     /* key, value and seal */
   Storage storage;
   Counters counters;
+  unsigned inserts;
 
   /* Work space, allocated once so that reads and writes cannot run out of memory. */
   size_t chunk;
   Address * addresses; /* two chunks: as given, and sorted by owner */
-  int * per_rank;      /* four numbers a rank */
+  int * per_rank;      /* two numbers a rank */
   char * value;
+  char * spare; /* a chunk of entries */
   Remote * remote;
+  Messages * messages; /* NULL unless the options allow them */
 };
 
 static inline size_t
@@ -258,6 +271,13 @@ uint8_t * dht_direct_write(
 Remote * dht_remote_create(const DHT * table);
 void dht_remote_free(Remote * remote);
 int dht_remote_access(DHT * table, const Items * items, const Address * at, size_t count);
+
+/* messages.c: the same where there is no window */
+Messages * dht_messages_create(const DHT * table);
+void dht_messages_free(Messages * messages);
+int dht_messages_access(DHT * table, const Items * items, const Address * at, size_t count);
+/* Answers requests that have arrived, if any. */
+int dht_serve(DHT * table);
 
 /* collective.c: keys and values lie `key_step` and `data_step` bytes apart */
 int dht_insert(DHT * table,

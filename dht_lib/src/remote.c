@@ -36,6 +36,7 @@ struct Remote
   Line * lines;
   size_t line_count;
   int * index; /* open addressing, first over the keys and then over the lines */
+  int crowded; /* a first set of the last chunk was */
 };
 
 /* One chunk on its way. */
@@ -144,31 +145,55 @@ line_for(Remote * remote, uint32_t size, int owner, uint32_t set)
   return line;
 }
 
+/* Fetches the lines from `first` on. */
+static int
+fetch_lines(const Job * job, size_t first)
+{
+  Remote * remote = job->remote;
+  const int status = dht_transfer_run(job->table, &remote->transfer, GET);
+  for (size_t i = first; i < remote->line_count && !status; ++i)
+  {
+    memcpy(
+        &remote->lines[i].before, remote->transfer.data + (i - first) * sizeof(Set), sizeof(Set));
+    remote->lines[i].after = remote->lines[i].before;
+  }
+  return status;
+}
+
+/* A read needs a key's second set only if the first is crowded. Once that has happened, both come
+ * in one round. */
 static int
 fetch_sets(const Job * job)
 {
   Remote * remote = job->remote;
+  Request * requests = remote->requests;
   const uint32_t size = clear_index(job);
+  const int both = remote->crowded || job->items->sources;
   remote->line_count = 0;
   for (size_t i = 0; i < job->count; ++i)
-    for (int side = 0; side < 2 && remote->requests[i].twin == NONE; ++side)
-      remote->requests[i].line[side] =
-          line_for(remote, size, job->at[i].owner, job->at[i].set[side]);
-  const int status = dht_transfer_run(job->table, &remote->transfer, GET);
-  if (status)
-    return status;
-  for (size_t i = 0; i < remote->line_count; ++i)
-  {
-    memcpy(&remote->lines[i].before, remote->transfer.data + i * sizeof(Set), sizeof(Set));
-    remote->lines[i].after = remote->lines[i].before;
-  }
-  for (size_t i = 0; i < job->count; ++i)
-    if (remote->requests[i].twin == NONE)
+    for (int side = 0; side < 2 && requests[i].twin == NONE; ++side)
+      requests[i].line[side] =
+          line_for(remote, size, job->at[i].owner, job->at[i].set[side && both]);
+  int status = fetch_lines(job, 0);
+
+  const size_t fetched = remote->line_count;
+  remote->crowded = 0;
+  for (size_t i = 0; i < job->count && !status; ++i)
+    if (requests[i].twin == NONE &&
+        set_is_crowded(&requests[i].line[0]->after, ways_of(job->table, job->at[i].set[0])))
+    {
+      requests[i].line[1] = line_for(remote, size, job->at[i].owner, job->at[i].set[1]);
+      remote->crowded = 1;
+    }
+  if (!status)
+    status = fetch_lines(job, fetched);
+  for (size_t i = 0; i < job->count && !status; ++i)
+    if (requests[i].twin == NONE)
     {
       const Pair pair = pair_of(job, i);
-      remote->requests[i].candidates = pair_match(&pair, job->at[i].print);
+      requests[i].candidates = pair_match(&pair, job->at[i].print);
     }
-  return DHT_SUCCESS;
+  return status;
 }
 
 /* Judges the bucket that was fetched for a request's first candidate. */
@@ -363,7 +388,8 @@ put_back(const Job * job)
       add_buckets(job, &remote->lines[i]);
     add_changes(&remote->transfer, &remote->lines[i]);
   }
-  return dht_transfer_run(job->table, &remote->transfer, PUT);
+  const int may_lag = !writing && job->table->options.locking == DHT_LOCK_FREE;
+  return dht_transfer_run(job->table, &remote->transfer, may_lag ? POST : PUT);
 }
 
 static int

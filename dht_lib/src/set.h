@@ -77,12 +77,18 @@ set_free(const Set * set, unsigned ways)
 
 /* Once true this stays true, so a key that spilled is always looked for in its second set. */
 static inline int
-pair_spills(const Pair * pair)
+set_is_crowded(const Set * set, unsigned ways)
 {
-  uint32_t empty = set_match(pair->set[0], PRINT_EMPTY) & ((1U << pair->ways[0]) - 1);
+  uint32_t empty = set_match(set, PRINT_EMPTY) & ((1U << ways) - 1);
   for (int i = 1; i < CROWDED_BELOW; ++i)
     empty &= empty - 1;
-  return !empty && pair->set[1] != pair->set[0];
+  return !empty;
+}
+
+static inline int
+pair_spills(const Pair * pair)
+{
+  return set_is_crowded(pair->set[0], pair->ways[0]) && pair->set[1] != pair->set[0];
 }
 
 /* A bit for each slot that may hold the key. */

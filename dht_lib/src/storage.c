@@ -180,6 +180,20 @@ open_window(const DHT * table, Storage * storage)
   return agree(table, status);
 }
 
+static int
+reach_others(const DHT * table, Storage * storage)
+{
+  if (table->options.messages != DHT_MESSAGES_ALWAYS)
+  {
+    const int status = open_window(table, storage);
+    if (!status || !table->options.messages || storage->window != MPI_WIN_NULL)
+      return status;
+  }
+  storage->by_messages = 1;
+  storage->parts[table->rank] = storage->own;
+  return DHT_SUCCESS;
+}
+
 int
 dht_storage_create(const DHT * table, uint64_t buckets, Storage * storage)
 {
@@ -195,7 +209,7 @@ dht_storage_create(const DHT * table, uint64_t buckets, Storage * storage)
   if (!status)
     status = map_parts(table, segments, storage, &everyone);
   if (!status && !everyone)
-    status = open_window(table, storage);
+    status = reach_others(table, storage);
   free(segments);
   if (status)
     dht_storage_free(table, storage);
@@ -226,7 +240,7 @@ dht_storage_sync(const DHT * table)
   if (window == MPI_WIN_NULL)
     return DHT_SUCCESS;
   if (table->options.locking != DHT_LOCK_COARSE)
-    return mpi_status(MPI_Win_sync(window));
+    return mpi_status(MPI_Win_flush_all(window) || MPI_Win_sync(window));
   /* MPI_Win_sync needs an epoch, and opening one on the own window does the same work. */
   return mpi_status(MPI_Win_lock(MPI_LOCK_SHARED, table->rank, 0, window) ||
                     MPI_Win_unlock(table->rank, window));

@@ -30,7 +30,8 @@ resolve_options(DHT_options * options, int ranks)
 {
   if (read_environment("DHT_FORCE_RMA", &options->force_rma) ||
       read_environment("DHT_RANKS_PER_NODE", &options->ranks_per_node) ||
-      options->ranks_per_node < 0 || (unsigned)options->locking > DHT_LOCK_COARSE)
+      options->ranks_per_node < 0 || (unsigned)options->locking > DHT_LOCK_COARSE ||
+      (unsigned)options->messages > DHT_MESSAGES_ALWAYS)
     return DHT_ERR_ARGUMENT;
   if (options->force_rma)
     options->ranks_per_node = 1;
@@ -49,11 +50,15 @@ allocate_work_space(DHT * table)
   table->stride = table->entry_size + SEAL_BYTES;
   table->chunk = min_size(MAX_CHUNK, CHUNK_BYTES / table->stride + 1);
   table->addresses = malloc(2 * table->chunk * sizeof *table->addresses);
-  table->per_rank = malloc(4 * (size_t)table->ranks * sizeof *table->per_rank);
+  table->per_rank = malloc(2 * (size_t)table->ranks * sizeof *table->per_rank);
   table->value = malloc(table->data_size);
   table->remote = dht_remote_create(table);
-  return table->addresses && table->per_rank && table->value && table->remote ? DHT_SUCCESS
-                                                                              : DHT_ERR_MEMORY;
+  table->spare = malloc(table->chunk * table->entry_size);
+  if (table->options.messages && !(table->messages = dht_messages_create(table)))
+    return DHT_ERR_MEMORY;
+  return table->addresses && table->per_rank && table->value && table->remote && table->spare
+             ? DHT_SUCCESS
+             : DHT_ERR_MEMORY;
 }
 
 static void
@@ -62,7 +67,9 @@ free_work_space(DHT * table)
   free(table->addresses);
   free(table->per_rank);
   free(table->value);
+  free(table->spare);
   dht_remote_free(table->remote);
+  dht_messages_free(table->messages);
   MPI_Comm_free(&table->comm);
 }
 
@@ -107,7 +114,8 @@ DHT_create_with(MPI_Comm comm, const DHT_options * options, DHT ** table)
                              draft.options.locking,
                              (uint64_t)draft.options.ranks_per_node,
                              draft.options.tag,
-                             draft.options.hash != NULL};
+                             draft.options.hash != NULL,
+                             draft.options.messages};
   if (!status)
     status = dht_agree_on(draft.comm, status, common, sizeof common / sizeof *common);
   if (!status)
@@ -183,8 +191,10 @@ DHT_free(DHT * table, int * evictions, int * misses)
 {
   if (!table)
     return DHT_ERR_ARGUMENT;
+  int status = DHT_barrier(table);
   uint64_t sums[] = {table->counters.evictions, table->counters.misses};
-  int status = mpi_status(MPI_Allreduce(MPI_IN_PLACE, sums, 2, MPI_UINT64_T, MPI_SUM, table->comm));
+  if (MPI_Allreduce(MPI_IN_PLACE, sums, 2, MPI_UINT64_T, MPI_SUM, table->comm))
+    status = DHT_ERR_MPI;
   if (evictions)
     *evictions = sums[0] < INT_MAX ? (int)sums[0] : INT_MAX;
   if (misses)
@@ -249,7 +259,7 @@ DHT_strerror(int code)
       [DHT_ERR_SIZE] = "a size is zero, negative or too large",
       [DHT_ERR_MISMATCH] = "an argument differs between ranks",
       [DHT_ERR_MEMORY] = "not enough memory",
-      [DHT_ERR_MPI] = "an MPI call failed, or MPI offers no window in the unified memory model",
+      [DHT_ERR_MPI] = "an MPI call failed, or MPI offers no one-sided window on this network",
       [DHT_ERR_IO] = "the file cannot be opened, read or written",
       [DHT_ERR_FORMAT] = "not a saved hash table",
       [DHT_ERR_VERSION] = "the table was saved in an unknown format version or byte order",

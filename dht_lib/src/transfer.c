@@ -62,9 +62,10 @@ start(MPI_Win window,
 static int
 wait_for(MPI_Win window, const Transfer * transfer)
 {
-  const int rank = transfer->ranks[0];
-  return rank == transfer->ranks[transfer->count - 1] ? MPI_Win_flush(rank, window)
-                                                      : MPI_Win_flush_all(window);
+  for (size_t i = 1; i < transfer->count; ++i)
+    if (transfer->ranks[i] != transfer->ranks[0])
+      return MPI_Win_flush_all(window);
+  return MPI_Win_flush(transfer->ranks[0], window);
 }
 
 static int
@@ -80,7 +81,8 @@ run_plain(MPI_Win window, const Transfer * transfer, Direction direction)
     failed = start(window, transfer, direction, first, (int)(end - first), data, bytes);
     data += bytes;
   }
-  return wait_for(window, transfer) || failed;
+  return (direction == POST ? MPI_Win_flush_local_all(window) : wait_for(window, transfer)) ||
+         failed;
 }
 
 /* Adds `amount` to the lock of every piece that is still to do. Sums are the only atomics used: by

@@ -9,7 +9,8 @@
 typedef enum
 {
   GET,
-  PUT
+  PUT,
+  POST /* a put that may arrive as late as the next collective call */
 } Direction;
 
 /* The bucket lock of a piece, in the fine design. */

@@ -175,7 +175,7 @@ main(int argc, char ** argv)
   scratch = argc > 1 ? argv[1] : ".";
   setvbuf(stdout, NULL, _IOLBF, 0);
   const Test * const lists[] = {
-      access_tests, collective_tests, file_tests, refusal_tests, race_tests};
+      access_tests, collective_tests, file_tests, refusal_tests, race_tests, messages_tests};
   int passed = 0;
   int failed = 0;
   for (size_t i = 0; i < sizeof lists / sizeof *lists; ++i)

@@ -38,7 +38,8 @@ typedef struct
 } Test;
 
 /* Each list ends with an empty entry. */
-extern const Test access_tests[], collective_tests[], file_tests[], refusal_tests[], race_tests[];
+extern const Test access_tests[], collective_tests[], file_tests[], refusal_tests[], race_tests[],
+    messages_tests[];
 
 extern int rank, ranks, last_rank;
 extern const char * scratch; /* a directory for files */

@@ -23,6 +23,13 @@ void onRoot(MPI_Comm comm, const std::function<void()> & work);
 /// Gives every rank the root's text
 void broadcast(MPI_Comm comm, std::string & text, int root);
 
-/// Sends `outgoing[r]` to rank r; returns what arrived, in the order of the senders' ranks
+/// MPI counts in an int. Only this rank may know that it overflows, so that throws no Error.
+int asCount(std::size_t numbers);
+
+/// Appends the next message of a rank, or of MPI_ANY_SOURCE, whatever its length. Returns the rank.
+int receive(MPI_Comm comm, int rank, int tag, std::vector<double> & numbers);
+
+/// Sends `outgoing[r]`, unless it is empty, to rank r; returns what arrived, in the order of the
+/// senders' ranks
 std::vector<double> allToAll(MPI_Comm comm, const std::vector<std::vector<double>> & outgoing);
 } // namespace poet

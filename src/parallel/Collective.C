@@ -3,16 +3,14 @@
 #include "model/Error.h"
 #include "parallel/Stopwatch.h"
 
+#include <algorithm>
 #include <limits>
+#include <map>
 #include <new>
-#include <numeric>
 #include <stdexcept>
 
 namespace poet
 {
-namespace
-{
-/// MPI counts in an int. Only this rank may know that it overflows, so that is no Error.
 int
 asCount(std::size_t numbers)
 {
@@ -21,7 +19,6 @@ asCount(std::size_t numbers)
                             "for so large a mesh neither a mesh file nor Exodus output.");
   return static_cast<int>(numbers);
 }
-} // namespace
 
 int
 rankOf(MPI_Comm comm)
@@ -88,31 +85,51 @@ broadcast(MPI_Comm comm, std::string & text, int root)
   MPI_Bcast(text.data(), length, MPI_CHAR, root, comm);
 }
 
+int
+receive(MPI_Comm comm, int rank, int tag, std::vector<double> & numbers)
+{
+  MPI_Status status;
+  int count = 0;
+  MPI_Probe(rank, tag, comm, &status);
+  MPI_Get_count(&status, MPI_DOUBLE, &count);
+  const std::size_t start = numbers.size();
+  numbers.resize(start + count);
+  MPI_Recv(numbers.data() + start, count, MPI_DOUBLE, status.MPI_SOURCE, tag, comm, &status);
+  return status.MPI_SOURCE;
+}
+
 std::vector<double>
 allToAll(MPI_Comm comm, const std::vector<std::vector<double>> & outgoing)
 {
-  const std::size_t ranks = outgoing.size();
-  std::vector<int> send_counts(ranks), send_starts(ranks), counts(ranks), starts(ranks);
-  std::vector<double> sent;
-  for (std::size_t r = 0; r < ranks; ++r)
+  // No rank sends for the next call before all have entered its reduction
+  constexpr int tag = 32001;
+  std::vector<int> sends_to(outgoing.size());
+  std::transform(outgoing.begin(),
+                 outgoing.end(),
+                 sends_to.begin(),
+                 [](const auto & numbers) { return !numbers.empty(); });
+  int senders = 0;
+  MPI_Reduce_scatter_block(sends_to.data(), &senders, 1, MPI_INT, MPI_SUM, comm);
+  std::vector<MPI_Request> sends(outgoing.size(), MPI_REQUEST_NULL);
+  for (int r = 0; r < static_cast<int>(outgoing.size()); ++r)
+    if (sends_to[r])
+      MPI_Isend(
+          outgoing[r].data(), asCount(outgoing[r].size()), MPI_DOUBLE, r, tag, comm, &sends[r]);
+
+  std::map<int, std::vector<double>> arrived;
+  std::size_t total = 0;
+  for (; senders > 0; --senders)
   {
-    send_starts[r] = asCount(sent.size());
-    send_counts[r] = asCount(outgoing[r].size());
-    sent.insert(sent.end(), outgoing[r].begin(), outgoing[r].end());
+    std::vector<double> numbers;
+    const int sender = receive(comm, MPI_ANY_SOURCE, tag, numbers);
+    total += numbers.size();
+    arrived[sender] = std::move(numbers);
   }
-  MPI_Alltoall(send_counts.data(), 1, MPI_INT, counts.data(), 1, MPI_INT, comm);
-  std::vector<double> received(
-      asCount(std::accumulate(counts.begin(), counts.end(), std::size_t{0})));
-  std::exclusive_scan(counts.begin(), counts.end(), starts.begin(), 0);
-  MPI_Alltoallv(sent.data(),
-                send_counts.data(),
-                send_starts.data(),
-                MPI_DOUBLE,
-                received.data(),
-                counts.data(),
-                starts.data(),
-                MPI_DOUBLE,
-                comm);
+  MPI_Waitall(static_cast<int>(sends.size()), sends.data(), MPI_STATUSES_IGNORE);
+  std::vector<double> received;
+  received.reserve(total);
+  for (; !arrived.empty(); arrived.erase(arrived.begin()))
+    received.insert(received.end(), arrived.begin()->second.begin(), arrived.begin()->second.end());
   return received;
 }
 } // namespace poet

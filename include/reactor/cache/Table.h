@@ -27,6 +27,9 @@ public:
 
   /// Returns for each key whether it was found; the values of the others stay as they are
   std::vector<bool> read(const Key * keys, std::size_t count, void * values);
+  /// Collective. Must follow reads, before any other collective call than insert(): on a network
+  /// without RMA, this is where a rank answers those that are still reading.
+  void endReads();
   /// Collective
   void insert(const std::vector<Key> & keys, const void * values);
 
@@ -45,5 +48,6 @@ public:
 private:
   const std::size_t _value_bytes;
   DHT * _table = nullptr;
+  bool _spans_nodes = false;
 };
 } // namespace poet

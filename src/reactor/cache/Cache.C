@@ -72,6 +72,7 @@ Cache::answer(Inquiry & inquiry)
         misses.add(keys[i], inquiry.keys[i], question(i), inquiry.costs[i]);
       }
   }
+  _records.endReads();
   if (!anyOver(_comm, !open.empty()))
     return true;
 

@@ -1,6 +1,8 @@
 #include "reactor/cache/Table.h"
 
 #include "model/Error.h"
+#include "parallel/Reduce.h"
+#include "parallel/Stopwatch.h"
 
 #include "dht.h"
 
@@ -57,14 +59,19 @@ Table::Table(MPI_Comm comm, const CacheSettings & settings, double share, std::s
   options.key_size = sizeof(Key);
   options.data_size = static_cast<int>(value_bytes);
   options.locking = design(settings.locking);
+  options.messages = DHT_MESSAGES_WITHOUT_WINDOW;
   const auto bucket = static_cast<double>(DHT_bucket_bytes(options.key_size, options.data_size));
   options.buckets_per_rank = static_cast<std::uint64_t>(
       std::clamp(settings.memory_per_rank * 1e6 * share / bucket, 1.0, 1e18));
   const int code = DHT_create_with(comm, &options, &_table);
-  if (code != DHT_SUCCESS)
+  if (code == DHT_ERR_MEMORY || code == DHT_ERR_SIZE)
     throw Error(settings.path + "/memory_per_rank",
                 std::string("A table of this size cannot be made (") + DHT_strerror(code) +
                     "). Give it less memory.");
+  check(code);
+  DHT_stats stats{};
+  check(DHT_local_stats(_table, &stats));
+  _spans_nodes = anyOver(comm, stats.rma_peers > 0);
 }
 
 Table::~Table()
@@ -82,6 +89,14 @@ Table::read(const Key * keys, std::size_t count, void * values)
   for (std::size_t i = 0; i < count; ++i)
     found[i] = statuses[i] == DHT_SUCCESS;
   return found;
+}
+
+void
+Table::endReads()
+{
+  const Waiting waiting;
+  if (_spans_nodes)
+    check(DHT_barrier(_table));
 }
 
 void

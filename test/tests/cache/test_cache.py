@@ -1,9 +1,11 @@
 """The cache on real chemistry: bits, modes, audits, files."""
 
+import os
 import shutil
 import tempfile
 import unittest
 from pathlib import Path
+from unittest import mock
 
 import h5py
 import numpy as np
@@ -52,6 +54,20 @@ class Modes(CacheCase):
         for ranks, locking in [(2, "none"), (3, "bucket"), (2, "window")]:
             run = self.run_case("exchange_column", f"{CACHE}locking={locking}", batch, ranks=ranks)
             self.assert_same_bits(first, run)
+
+    def test_nodes_on_plain_tcp_need_no_flag_and_give_the_same_bits(self):
+        network = {
+            "DHT_RANKS_PER_NODE": "1",
+            "OMPI_MCA_btl": "tcp,self",
+            "OMPI_MCA_btl_tcp_if_include": "lo",
+        }
+        short = "Executioner/num_steps=30"
+        for setting in (f"{CACHE}tolerance=1e-3", f"{CACHE}tolerance=0"):
+            first = self.run_case("exchange_column", short, setting)
+            with mock.patch.dict(os.environ, network):
+                run = self.run_case("exchange_column", short, setting, ranks=2)
+            self.assert_same_bits(first, run)
+            self.assertGreater(run.report["cache"]["hits"], 0)
 
     def test_no_tolerance_reuses_only_what_is_exact(self):
         off = self.run_case("exchange_column", f"{CACHE}mode=off")
