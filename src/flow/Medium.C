@@ -5,6 +5,7 @@
 #include "model/Locate.h"
 #include "parallel/Collective.h"
 
+#include <algorithm>
 #include <map>
 
 namespace poet
@@ -18,43 +19,58 @@ describeBlock(const Grid & grid, int block)
   const bool has_name = named != grid.blocks.end() && !named->second.empty();
   return std::to_string(block) + (has_name ? " ('" + named->second + "')" : "");
 }
+
+/// Each block under its name and its number
+std::multimap<std::string, int>
+blocksByName(const Grid & grid)
+{
+  std::multimap<std::string, int> blocks;
+  for (const auto & [number, name] : grid.blocks)
+    blocks.insert({{name, number}, {std::to_string(number), number}});
+  return blocks;
+}
+
+std::set<int>
+blocksAmong(const Grid & grid,
+            const std::multimap<std::string, int> & by_name,
+            const std::vector<std::string> & names,
+            const std::string & path)
+{
+  std::set<int> found;
+  if (names.empty())
+    for (const auto & block : grid.blocks)
+      found.insert(block.first);
+  for (const auto & wanted : names)
+  {
+    const auto [first, last] = by_name.equal_range(wanted);
+    std::for_each(first, last, [&](const auto & block) { found.insert(block.second); });
+    if (first != last)
+      continue;
+    std::string known;
+    for (const auto & block : grid.blocks)
+      known += (known.empty() ? "" : ", ") + describeBlock(grid, block.first);
+    throw Error(path, "The mesh has no block '" + wanted + "'. Its blocks are " + known + ".");
+  }
+  return found;
+}
 } // namespace
 
 std::set<int>
 findBlocks(const Grid & grid, const std::vector<std::string> & names, const std::string & path)
 {
-  std::set<int> found;
-  std::string known;
-  for (const auto & [number, name] : grid.blocks)
-  {
-    known += (known.empty() ? "" : ", ") + describeBlock(grid, number);
-    if (names.empty())
-      found.insert(number);
-  }
-  for (const auto & wanted : names)
-  {
-    bool exists = false;
-    for (const auto & [number, name] : grid.blocks)
-      if (wanted == name || wanted == std::to_string(number))
-      {
-        found.insert(number);
-        exists = true;
-      }
-    if (!exists)
-      throw Error(path, "The mesh has no block '" + wanted + "'. Its blocks are " + known + ".");
-  }
-  return found;
+  return blocksAmong(grid, blocksByName(grid), names, path);
 }
 
 std::vector<int>
 findZones(MPI_Comm comm, const Grid & grid, const std::vector<ZoneSettings> & zones)
 {
+  const auto by_name = blocksByName(grid);
   std::map<int, int> zone_of_block;
   for (int z = 0; z < static_cast<int>(zones.size()); ++z)
   {
     const auto & zone = zones[z];
     const std::string path = zone.blocks.empty() ? zone.path : zone.path + "/block";
-    for (const int block : findBlocks(grid, zone.blocks, path))
+    for (const int block : blocksAmong(grid, by_name, zone.blocks, path))
       if (const auto [place, is_new] = zone_of_block.emplace(block, z); !is_new)
         throw Error(path,
                     "Block " + describeBlock(grid, block) + " lies in both zone '" +

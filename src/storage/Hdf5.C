@@ -2,6 +2,7 @@
 
 #include "model/Error.h"
 #include "parallel/Collective.h"
+#include "parallel/Reduce.h"
 
 #include <hdf5.h>
 
@@ -184,7 +185,7 @@ Hdf5Writer::array(const std::string & name, const std::vector<T> & values, std::
   std::uint64_t end = 0, total = 0;
   MPI_Scan(&rows, &end, 1, MPI_UINT64_T, MPI_SUM, _comm);
   MPI_Allreduce(&rows, &total, 1, MPI_UINT64_T, MPI_SUM, _comm);
-  const std::array<hsize_t, 2> shape{total, width}, start{end - rows, 0}, count{rows, width};
+  const std::array<hsize_t, 2> shape{total, width};
 
   const Hdf5Handle creation(H5Pcreate(H5P_DATASET_CREATE)), transfer(H5Pcreate(H5P_DATASET_XFER));
   checked(H5Pset_obj_track_times(creation, false));
@@ -206,21 +207,30 @@ Hdf5Writer::array(const std::string & name, const std::vector<T> & values, std::
       checked(H5Pset_dxpl_mpio(transfer, H5FD_MPIO_COLLECTIVE));
   }
   const Hdf5Handle space(H5Screate_simple(dimensions, shape.data(), nullptr));
-  const Hdf5Handle memory(H5Screate_simple(dimensions, count.data(), nullptr));
   makeParents(_file, name);
   _array_name = name;
   const hid_t dataset = _array.emplace(
       H5Dcreate2(_file, name.c_str(), typeOf<T>(), space, H5P_DEFAULT, creation, H5P_DEFAULT));
   if (total == 0)
     return;
-  if (rows > 0)
-    checked(
-        H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
-  else
-    checked(H5Sselect_none(space));
-  const T nothing{};
-  const T * data = rows > 0 ? values.data() : &nothing;
-  together(_comm, [&] { checked(H5Dwrite(dataset, typeOf<T>(), memory, space, transfer, data)); });
+  // MPI-IO counts the bytes of a write in an int
+  const std::uint64_t piece = std::max<std::uint64_t>((1U << 30U) / (width * sizeof(T)), 1);
+  const double most = total > piece ? maxOver(_comm, static_cast<double>(rows)) : 1;
+  for (std::uint64_t done = 0; static_cast<double>(done) < most; done += piece)
+  {
+    const std::array<hsize_t, 2> start{end - rows + done, 0},
+        count{std::min(piece, rows - std::min(done, rows)), width};
+    const Hdf5Handle memory(H5Screate_simple(dimensions, count.data(), nullptr));
+    if (count[0] > 0)
+      checked(
+          H5Sselect_hyperslab(space, H5S_SELECT_SET, start.data(), nullptr, count.data(), nullptr));
+    else
+      checked(H5Sselect_none(space));
+    const T nothing{};
+    const T * data = count[0] > 0 ? &values[done * width] : &nothing;
+    together(_comm,
+             [&] { checked(H5Dwrite(dataset, typeOf<T>(), memory, space, transfer, data)); });
+  }
 }
 
 template void Hdf5Writer::array(const std::string &, const std::vector<double> &, std::size_t);
@@ -262,19 +272,13 @@ std::vector<std::string>
 Hdf5Reader::names(const std::string & group) const
 {
   const Hdf5Handle opened(H5Gopen2(_file, group.c_str(), H5P_DEFAULT));
-  H5G_info_t info;
-  checked(H5Gget_info(opened, &info));
   std::vector<std::string> found;
-  for (hsize_t i = 0; i < info.nlinks; ++i)
+  const auto add = [](hid_t, const char * name, const H5L_info_t *, void * list) -> herr_t
   {
-    const auto read = [&](char * text, std::size_t room)
-    {
-      return checked(
-          H5Lget_name_by_idx(opened, ".", H5_INDEX_NAME, H5_ITER_INC, i, text, room, H5P_DEFAULT));
-    };
-    auto & name = found.emplace_back(read(nullptr, 0), ' ');
-    read(name.data(), name.size() + 1);
-  }
+    static_cast<std::vector<std::string> *>(list)->emplace_back(name);
+    return 0;
+  };
+  checked(H5Literate(opened, H5_INDEX_NAME, H5_ITER_INC, nullptr, add, &found));
   return found;
 }
 

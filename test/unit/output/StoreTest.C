@@ -1,5 +1,6 @@
 #include "OutputFixture.h"
 #include "output/Store.h"
+#include "storage/Hdf5.h"
 
 #include <sys/resource.h>
 
@@ -31,6 +32,22 @@ protected:
   const RunFiles run{folder + "/final/run"};
   SnapshotSettings staged;
 };
+
+TEST_F(Storing, OneRankWritesMoreThanTwoGibibytes)
+{
+  if (!std::getenv("POET_VERIFY"))
+    GTEST_SKIP();
+  const std::string path = folder + "/large.h5";
+  constexpr std::size_t large = 2'200'000'000;
+  std::vector<char> bytes(rankOf(comm) == 0 ? large : 8, 1);
+  bytes.back() = 2;
+  Hdf5Writer file(comm, path);
+  file.array("/bytes", bytes);
+  file.close();
+  const Hdf5Reader reader(path);
+  EXPECT_EQ(reader.shape("/bytes")[0], large + 8 * (static_cast<std::size_t>(sizeOf(comm)) - 1));
+  EXPECT_EQ(reader.rows<char>("/bytes", large - 2, 2), (std::vector<char>{1, 2}));
+}
 
 TEST_F(Storing, AFileThatFailsLeavesTheEarlierOne)
 {
