@@ -4,14 +4,16 @@
 #include "reactor/Reactor.h"
 #include "reactor/cache/ErrorBudget.h"
 #include "reactor/cache/KeyPlaces.h"
+#include "reactor/cache/Settling.h"
 #include "reactor/cache/TangentTable.h"
 #include "reactor/cache/Thrift.h"
+#include "reactor/dispatch/Loans.h"
 
 namespace poet
 {
 /**
- * Reacts the cells of the zones that the equations cover, each on its own rank: from the table
- * where an entry serves, else by a solve. All calls but the accessors are collective.
+ * Reacts the cells of the zones that the equations cover: from the table where an entry serves,
+ * else by a solve. All calls but the accessors are collective.
  */
 class EquationStep
 {
@@ -63,31 +65,48 @@ private:
       Open,
       Served,
       Solved,
-      Declined
+      Declined,
+      Lent
     };
-    std::size_t cell = 0;
+    std::size_t cell = 0; ///< unless it is borrowed
+    double *state = nullptr, *reported = nullptr;
     Key key;
     Equations * equations = nullptr;
     Conditions conditions;
     long cells = 1;
     bool read = false;
     bool punched = false; ///< its columns are left to PHREEQC
+    bool endless = false; ///< a rate does not end
     Fate fate = Open;
     TangentTable::Search search{};
   };
 
   /// A later step of no length only fills in reported values, and must leave no trace
   bool learns() const { return _counted || _steps == 0; }
-  void gather(const CellStates & cells, double time, double dt, const ReadCells & read);
-  void lookUp(CellStates & cells);
+  void gather(CellStates & cells, double time, double dt, const ReadCells & read);
+  /// Settling's digest of a state
+  double settlingDigest(const Equations & equations,
+                        const Conditions & conditions,
+                        const double * state) const;
+  /// Notes in the task's guess whether it has settled, after its state has changed from `before`
+  void settle(const Task & task, const double * before) const;
+
+  double expectedCost(const Task & task) const;
+  /// Marks tasks as lent to other ranks, or appends borrowed ones
+  void lend(const CellStates & cells, double time, double dt);
+  void takeBack(const CellStates & cells);
+
+  void lookUp();
+  void ask(Task & task, const TangentTable::Demand & demand, double audit_chance);
   /// The share of the table's answers that are checked, and of the solves
   double tableChance() const;
   double solverChance() const;
   /// From 0 to 1, by the cell's state and the step
   double lot(const Task & task, int draw) const;
-  void checkAnswer(CellStates & cells, Task & task);
-  void solve(CellStates & cells, Task & task, bool offer);
-  void solveOpen(CellStates & cells);
+  void checkAnswer(Task & task);
+  void solve(Task & task, bool offer);
+  void fillVacancies();
+  void solveOpen();
   void scatter(CellStates & cells);
   void agree();
   void noteTemperature(double celsius);
@@ -103,6 +122,8 @@ private:
   std::shared_ptr<TangentTable> _table;
   ErrorBudget _budget;
   Thrift _thrift;
+  Settling _settling;
+  Loans _loans;
   ReactorCounts _counts;
   std::int64_t _earlier_evictions = 0;
   double _steps = 0, _updates = 0, _audits = 0;     ///< so far, on all ranks
@@ -114,7 +135,8 @@ private:
   std::vector<Task> _tasks;
   std::vector<std::pair<std::size_t, std::size_t>> _copies; ///< a cell, and its task
   KeyPlaces _places;
-  std::vector<std::uint32_t> _waiting;
+  std::vector<std::uint32_t> _waiting, _lent;
+  std::int64_t _settled = 0;
   std::vector<char> _read;
   std::vector<double> _next, _before, _reported;
   double _work = 0, _solved = 0;

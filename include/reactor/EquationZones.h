@@ -24,6 +24,8 @@ public:
   const std::string & obstacle(int zone) const { return _obstacles[_like[zone]]; }
   /// Why the zone failed an audit, if it did
   const std::string & disagreement(int zone) const { return _disagreements[_like[zone]]; }
+  /// Differs between runs if the zone reacts in another way or to another accuracy
+  std::uint64_t digest(int zone) const { return _digests[zone]; }
   bool any() const;
   bool all() const;
 
@@ -39,6 +41,7 @@ private:
   Chemistry & _chemistry;
   std::vector<std::string> _names, _obstacles, _disagreements;
   std::vector<int> _like;
+  std::vector<std::uint64_t> _digests;
   std::vector<std::unique_ptr<Equations>> _equations;
   double _accuracy = 0;
   bool _strict = false;

@@ -2,9 +2,11 @@
 
 #include "parallel/Collective.h"
 #include "parallel/Reduce.h"
+#include "parallel/Stopwatch.h"
 #include "reactor/Audit.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace poet
 {
@@ -49,6 +51,8 @@ EquationStep::EquationStep(MPI_Comm comm,
     _zones(zones),
     _tolerance(workingTolerance(settings)),
     _budget(_layout, std::max(settings.tolerance, _tolerance)),
+    _settling(_layout),
+    _loans(comm),
     _next(_layout.width())
 {
   if (settings.mode != CacheSettings::Mode::Tolerance)
@@ -61,8 +65,29 @@ EquationStep::EquationStep(MPI_Comm comm,
   _table = std::make_shared<TangentTable>(comm, settings, share, _layout, numbers);
 }
 
+double
+EquationStep::settlingDigest(const Equations & equations,
+                             const Conditions & conditions,
+                             const double * state) const
+{
+  return _settling.digest(state,
+                          conditions.temperature,
+                          equations.rates.reactants > 0 ? conditions.dt : 0,
+                          _zones.digest(conditions.zone));
+}
+
 void
-EquationStep::gather(const CellStates & cells, double time, double dt, const ReadCells & read)
+EquationStep::settle(const Task & task, const double * before) const
+{
+  const Equations & equations = *task.equations;
+  if (_table && _counted && equations.hasTangents() && _settling.isInert(before, task.state))
+    equations.equilibrium.guess.notes(task.reported + _layout.firstGuess())[Guess::Settled] =
+        settlingDigest(equations, task.conditions, task.state) *
+        (task.fate == Task::Solved ? 1 : -1);
+}
+
+void
+EquationStep::gather(CellStates & cells, double time, double dt, const ReadCells & read)
 {
   _read.assign(cells.size(), read.all);
   for (const std::size_t cell : read.some)
@@ -70,6 +95,8 @@ EquationStep::gather(const CellStates & cells, double time, double dt, const Rea
   _tasks.clear();
   _copies.clear();
   _places.reset(cells.size());
+  _settled = 0;
+  _settling.setScales(_budget.largest());
 
   const Record record(_layout);
   for (std::size_t cell = 0; cell < cells.size(); ++cell)
@@ -83,9 +110,19 @@ EquationStep::gather(const CellStates & cells, double time, double dt, const Rea
       _rest.cells.push_back(cell);
       continue;
     }
-    const double * state = cells.stateOf(cell);
+    double *state = cells.stateOf(cell), *reported = cells.reportedOf(cell);
+    const Conditions conditions{zone, cells.temperature[cell], time, dt};
+    if (const double settled =
+            equations->equilibrium.guess.notes(reported + _layout.firstGuess())[Guess::Settled];
+        settled != 0 && _table && _counted &&
+        (!_read[cell] || (settled > 0 && !equations->columns.any())) &&
+        std::abs(settled) == settlingDigest(*equations, conditions, state))
+    {
+      ++_settled;
+      continue;
+    }
     const std::array<double, 2> setting{2. * zone + _read[cell], cells.temperature[cell]};
-    const std::uint64_t seed = digestOf(cells.reportedOf(cell) + _layout.firstGuess(),
+    const std::uint64_t seed = digestOf(reported + _layout.firstGuess(),
                                         _layout.guesses,
                                         digestOf(setting.data(), setting.size(), 0));
     const Key key = keyOf(state, record.state, seed);
@@ -97,8 +134,7 @@ EquationStep::gather(const CellStates & cells, double time, double dt, const Rea
     }
     if (learns())
       noteTemperature(cells.temperature[cell]);
-    _tasks.push_back(
-        {cell, key, equations, {zone, cells.temperature[cell], time, dt}, 1, _read[cell] != 0});
+    _tasks.push_back({cell, state, reported, key, equations, conditions, 1, _read[cell] != 0});
   }
 }
 
@@ -143,14 +179,13 @@ EquationStep::solverChance() const
 }
 
 void
-EquationStep::checkAnswer(CellStates & cells, Task & task)
+EquationStep::checkAnswer(Task & task)
 {
   const std::vector<double> answer = _next;
-  solve(cells, task, false);
+  solve(task, false);
   if (task.fate != Task::Solved)
     return;
-  const double * reported = cells.reportedOf(task.cell);
-  _reported.assign(reported, reported + cells.reported_width);
+  _reported.assign(task.reported, task.reported + _layout.reported.size());
   if (task.equations->react({task.conditions.zone, task.conditions.temperature, 0, 0},
                             answer.data(),
                             _next.data(),
@@ -158,14 +193,32 @@ EquationStep::checkAnswer(CellStates & cells, Task & task)
     _budget.compare(ErrorBudget::Table,
                     answer.data(),
                     _reported[StateLayout::ph],
-                    cells.stateOf(task.cell),
-                    reported[StateLayout::ph],
+                    task.state,
+                    task.reported[StateLayout::ph],
                     1 / tableChance(),
                     task.cells);
 }
 
 void
-EquationStep::lookUp(CellStates & cells)
+EquationStep::ask(Task & task, const TangentTable::Demand & demand, double audit_chance)
+{
+  double * guess = task.reported + _layout.firstGuess();
+  const double * next_guess = nullptr;
+  task.search = _table->search(
+      *task.equations, task.conditions, task.state, guess, demand, _next.data(), next_guess);
+  if (task.search.outcome != TangentTable::Search::Served)
+    return;
+  if (lot(task, TableAudit) < audit_chance)
+    return checkAnswer(task);
+  std::swap_ranges(_next.begin(), _next.end(), task.state);
+  std::copy_n(next_guess, _layout.guesses, guess);
+  task.fate = Task::Served;
+  settle(task, _next.data());
+  _thrift.count(Thrift::Hit, task.key);
+}
+
+void
+EquationStep::lookUp()
 {
   using Search = TangentTable::Search;
   const TangentTable::Demand demand{_budget.trust(), _budget.largest()};
@@ -174,32 +227,24 @@ EquationStep::lookUp(CellStates & cells)
   _waiting.clear();
   for (std::uint32_t i = 0; i < _tasks.size(); ++i)
     if (const Task & task = _tasks[i];
-        !task.read && task.equations->hasTangents() &&
-        (!_thrift.frugal() ||
-         task.equations->equilibrium.guess.notes(cells.reportedOf(task.cell) +
-                                                 _layout.firstGuess())[Guess::Calm] != 0))
+        task.fate == Task::Open && !task.read && task.equations->hasTangents() &&
+        (!_thrift.frugal() || task.equations->equilibrium.guess.notes(
+                                  task.reported + _layout.firstGuess())[Guess::Calm] != 0))
       _waiting.push_back(i);
+  const auto lastKey = [this](std::size_t n)
+  {
+    const Task & task = _tasks[_waiting[std::min(n, _waiting.size() - 1)]];
+    return TangentTable::lastKey(*task.equations, task.reported + _layout.firstGuess());
+  };
   while (!_waiting.empty())
   {
-    for (const std::uint32_t i : _waiting)
+    Key coming;
+    for (std::size_t n = 0; n < _waiting.size(); ++n)
     {
-      Task & task = _tasks[i];
-      double *state = cells.stateOf(task.cell),
-             *guess = cells.reportedOf(task.cell) + _layout.firstGuess();
-      const double * next_guess = nullptr;
-      task.search = _table->search(
-          *task.equations, task.conditions, state, guess, demand, _next.data(), next_guess);
-      if (task.search.outcome != Search::Served)
-        continue;
-      if (lot(task, TableAudit) < chance)
-      {
-        checkAnswer(cells, task);
-        continue;
-      }
-      std::copy(_next.begin(), _next.end(), state);
-      std::copy_n(next_guess, _layout.guesses, guess);
-      task.fate = Task::Served;
-      _thrift.count(Thrift::Hit, task.key);
+      _table->copies().prefetchSlot(lastKey(n + 3));
+      if (const Key key = lastKey(n + 1); std::exchange(coming, key) != key)
+        _table->copies().prefetchNumbers(key);
+      ask(_tasks[_waiting[n]], demand, chance);
     }
     _table->fetch();
     const auto done = [this](std::uint32_t i)
@@ -211,6 +256,7 @@ EquationStep::lookUp(CellStates & cells)
     };
     _waiting.erase(std::remove_if(_waiting.begin(), _waiting.end(), done), _waiting.end());
   }
+  _table->table().endReads();
 }
 
 Tangent::Recipe
@@ -221,14 +267,13 @@ EquationStep::recipe(const Key & key) const
 }
 
 void
-EquationStep::solve(CellStates & cells, Task & task, bool offer)
+EquationStep::solve(Task & task, bool offer)
 {
   Equations & equations = *task.equations;
-  double *state = cells.stateOf(task.cell), *reported = cells.reportedOf(task.cell);
+  double *state = task.state, *reported = task.reported;
   const bool audited = _counted && lot(task, SolverAudit) < solverChance();
   const bool with_columns = task.read && equations.columns.any();
-  if (audited || with_columns)
-    _before.assign(state, state + _layout.width());
+  _before.assign(state, state + _layout.width());
   if (audited)
   {
     _counts.solves += 1;
@@ -245,18 +290,20 @@ EquationStep::solve(CellStates & cells, Task & task, bool offer)
   const bool solved =
       offer ? _table->solveAndOffer(
                   equations, task.conditions, task.search, recipe(task.key), state, state, reported)
-            : equations.react(
-                  task.conditions, with_columns ? _before.data() : state, state, reported);
+            : equations.react(task.conditions, _before.data(), state, reported);
   task.fate = solved ? Task::Solved : Task::Declined;
   if (!solved)
   {
-    if (const auto rate = equations.endlessRate())
+    const auto rate = equations.endlessRate();
+    task.endless = rate.has_value();
+    if (rate)
       _rest.failure = {task.cell,
                        *rate + " does not end: it seems to loop for ever.",
                        _chemistry.reproduction(task.conditions, state)};
     return;
   }
   _counts.equation_solves += _counted;
+  settle(task, _before.data());
   if (learns())
   {
     _work += static_cast<double>(task.cells * (equations.equilibrium.iterations - iterations));
@@ -289,7 +336,7 @@ EquationStep::solve(CellStates & cells, Task & task, bool offer)
 }
 
 void
-EquationStep::solveOpen(CellStates & cells)
+EquationStep::fillVacancies()
 {
   // Of the cells that found one key vacant, on all ranks, that with the least key of its own fills
   // it
@@ -305,16 +352,24 @@ EquationStep::solveOpen(CellStates & cells)
         n == 0 || task.search.key != _tasks[_waiting[n - 1]].search.key)
     {
       _thrift.count(Thrift::Entry, {task.search.key.high << 12 | task.search.key.low >> 40, 0});
-      solve(cells, task, true);
+      solve(task, true);
     }
+}
+
+void
+EquationStep::solveOpen()
+{
   for (Task & task : _tasks)
     if (task.fate == Task::Open && !_rest.failure)
-      solve(cells, task, false);
+      solve(task, false);
 }
 
 void
 EquationStep::scatter(CellStates & cells)
 {
+  _counts.lookups += _settled;
+  _counts.hits += _settled;
+  _counts.predictions += _settled;
   for (const Task & task : _tasks)
   {
     if (task.fate == Task::Declined)
@@ -348,7 +403,7 @@ void
 EquationStep::agree()
 {
   std::vector<double> sums(Sums), maxima;
-  sums[Cells] = static_cast<double>(_tasks.size() + _copies.size());
+  sums[Cells] = static_cast<double>(_tasks.size() + _copies.size() + _settled);
   sums[Left] = static_cast<double>(_rest.cells.size() + _rest.punched.size());
   sums[Offers] = _table ? static_cast<double>(_table->offers()) : 0;
   sums[Work] = _work;
@@ -372,8 +427,8 @@ EquationStep::agree()
   _audits = sums[Audits];
   _steps += 1;
   _updates += sums[Cells];
-  if (sums[Offers] > 0)
-    _table->publish();
+  if (_table)
+    _table->publish(sums[Offers] > 0);
   if (sums[Disagreements] > 0)
   {
     const auto zone = static_cast<int>(maxOver(_comm, _disagreement.first));
@@ -397,12 +452,19 @@ EquationStep::react(CellStates & cells, double time, double dt, const ReadCells 
   _counted = dt > 0;
 
   _zones.setStrict(_budget.isStrained());
-  const double began = MPI_Wtime();
-  gather(cells, time, dt, read);
-  if (_table && _counted && _budget.trust() > 0)
-    lookUp(cells);
-  _table_seconds += _table ? MPI_Wtime() - began : 0;
-  solveOpen(cells);
+  Seconds seconds;
+  {
+    const Stopwatch stopwatch(seconds);
+    gather(cells, time, dt, read);
+    lend(cells, time, dt);
+    if (_table && _counted && _budget.trust() > 0)
+      lookUp();
+  }
+  _table_seconds += _table ? seconds.work : 0;
+  fillVacancies();
+  solveOpen();
+  takeBack(cells);
+  solveOpen();
   scatter(cells);
   agree();
   return _rest;

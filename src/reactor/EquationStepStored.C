@@ -89,7 +89,7 @@ EquationStep::adopt(const std::vector<double> & questions)
             equations, conditions, search, recipe(one.key), state, _next.data(), _reported.data());
       later.push_back(std::move(one));
     }
-    _table->publish();
+    _table->publish(true);
     candidates = std::move(later);
   }
 }

@@ -1,5 +1,6 @@
 #include "reactor/EquationZones.h"
 
+#include "model/Text.h"
 #include "reactor/Audit.h"
 
 #include <algorithm>
@@ -35,11 +36,16 @@ EquationZones::EquationZones(const ReactorSettings & settings, Chemistry & chemi
   const double tolerance = workingTolerance(cache);
   const double of_equilibrium =
       cache.mode == CacheSettings::Mode::Equations ? smooth : equilibrium_part * tolerance;
+  std::string definitions = numberText(tolerance);
+  for (const auto & [name, digest] : chemistry.fingerprint())
+    definitions += digest;
   std::map<std::string, int> first_of;
   for (int zone = 0; zone < static_cast<int>(settings.zones.size()); ++zone)
   {
     _names.push_back(settings.zones[zone].name);
-    _like.push_back(first_of.emplace(chemistry.zoneSignature(zone), zone).first->second);
+    const auto & [signature, first] = *first_of.emplace(chemistry.zoneSignature(zone), zone).first;
+    _like.push_back(first);
+    _digests.push_back(std::hash<std::string>()(definitions + signature));
     if (_like.back() != zone)
       continue;
     if (!cache.usesEquations())

@@ -1,10 +1,9 @@
 #pragma once
 
+#include "reactor/cache/Copies.h"
 #include "reactor/cache/Record.h"
 #include "reactor/cache/Table.h"
 #include "reactor/cache/Tangent.h"
-
-#include <unordered_map>
 
 namespace poet
 {
@@ -63,10 +62,17 @@ public:
   /// Reads the entries that searches wait for. Returns false if there are none.
   bool fetch();
   /// After fetch(): whether a search that waited for an entry of its own boxes has found none
-  bool isVacant(const Search & search) const
+  bool isVacant(const Search & search)
   {
-    return search.key != Key() && _copies.count(search.key) == 0;
+    return search.key != Key() && !_copies.find(search.key)->numbers;
   }
+  /// Of the entry that last served the cell with this guess
+  static Key lastKey(const Equations & equations, const double * guess)
+  {
+    const double * last = equations.equilibrium.guess.notes(guess) + Guess::LastEntry;
+    return {static_cast<std::uint64_t>(last[0]), static_cast<std::uint64_t>(last[1])};
+  }
+  const Copies & copies() const { return _copies; }
 
   /// As Equations::react(), and offers the solve for a vacant key
   bool solveAndOffer(Equations & equations,
@@ -77,8 +83,8 @@ public:
                      double * next,
                      double * reported);
   std::size_t offers() const { return _offered_keys.size(); }
-  /// Collective. Puts the offers of all ranks into the table.
-  void publish();
+  /// Collective. Ends a turn of searches, and puts the offers into the table if any rank has one.
+  void publish(bool any_offers);
 
   /// The questions of the entries in this rank's part that serve, laid out as Record says
   std::vector<double> questions();
@@ -92,8 +98,6 @@ private:
   locate(Equations & equations, double celsius, const double * state, const double * guess);
   double regimeOf(const Equations & equations, const Basis & basis, const Conditions & conditions);
   Key rootKey(const Equations & equations, const Basis & basis, double regime);
-  /// The numbers of this rank's copy of an entry, or null
-  const double * copyOf(const Key & key);
   bool serve(Equations & equations,
              const Basis & basis,
              const Tangent & entry,
@@ -105,10 +109,7 @@ private:
   const std::size_t _numbers;
   const double _most_copied;
   Table _table;
-  std::unordered_map<Key, std::vector<double>, Key::Hash> _copies;
-  std::pair<Key, const double *> _last_copy;
-  std::vector<Key> _vacant; ///< sorted; keys that were not found since the last publish()
-  double _copied = 0;       ///< bytes
+  Copies _copies;
   std::int64_t _evictions = 0;
 
   std::vector<Key> _wanted, _offered_keys;

@@ -35,6 +35,8 @@ public:
 
   /// Credits entries that come from another run
   void grant(double entries);
+  /// Of a cell in the next step, by whether the table served it in the last
+  double expectedCost(bool served) const;
   bool frugal() const { return memory[Frugal] != 0; }
 
   /// All that a checkpoint needs

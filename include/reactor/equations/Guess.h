@@ -16,6 +16,7 @@ public:
   enum Note
   {
     Calm,      ///< 1 if the cell had hardly changed since the solve before
+    Settled,   ///< Settling's digest, negative if the reported values are old; or 0
     LastEntry, ///< two numbers for the key of the entry that gave this guess
     Notes = LastEntry + 2
   };

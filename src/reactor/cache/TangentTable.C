@@ -11,7 +11,7 @@ namespace poet
 namespace
 {
 /// Keys read at once
-constexpr std::size_t batch = 256;
+constexpr std::size_t batch = 128;
 /// The width of a first box, in K
 constexpr double temperature_box = 10;
 
@@ -91,16 +91,6 @@ TangentTable::rootKey(const Equations & equations, const Basis & basis, double r
   if (thermal)
     _box.push_back(std::floor(_inputs.back() / temperature_box));
   return shortKeyOf(_box.data(), _box.size(), static_cast<std::uint64_t>(regime));
-}
-
-const double *
-TangentTable::copyOf(const Key & key)
-{
-  if (_last_copy.second && _last_copy.first == key)
-    return _last_copy.second;
-  const auto found = _copies.find(key);
-  _last_copy = {key, found == _copies.end() ? nullptr : found->second.data()};
-  return _last_copy.second;
 }
 
 double
@@ -186,25 +176,23 @@ TangentTable::search(Equations & equations,
     search.outcome = Search::Served;
     return true;
   };
-  const auto isKnown = [&](const Key & key, Search::Outcome otherwise)
+  const auto copyOf = [&](const Key & key, Search::Outcome if_vacant) -> const double *
   {
-    if (copyOf(key))
-      return true;
-    const bool vacant = std::binary_search(_vacant.begin(), _vacant.end(), key);
-    search.outcome = vacant ? otherwise : Search::Waiting;
-    if (!vacant)
+    const Copies::Slot * slot = _copies.find(key);
+    if (slot && slot->numbers)
+      return slot->numbers;
+    search.outcome = slot ? if_vacant : Search::Waiting;
+    if (!slot && (_wanted.empty() || _wanted.back() != key))
       _wanted.push_back(key);
-    return false;
+    return nullptr;
   };
 
   // Most cells are served by the entry that served them last
-  const double * last = equations.equilibrium.guess.notes(guess) + Guess::LastEntry;
-  if (const Key key{static_cast<std::uint64_t>(last[0]), static_cast<std::uint64_t>(last[1])};
-      key != Key())
+  if (const Key key = lastKey(equations, guess); key != Key())
   {
-    if (isKnown(key, Search::Unserved))
+    if (const double * numbers = copyOf(key, Search::Unserved))
     {
-      if (const Tangent entry(copyOf(key)); entry.regime() == regime && serves(entry))
+      if (const Tangent entry(numbers); entry.regime() == regime && serves(entry))
         return search;
     }
     else if (search.outcome == Search::Waiting)
@@ -212,9 +200,12 @@ TangentTable::search(Equations & equations,
   }
 
   search.key = rootKey(equations, *basis, regime);
-  for (int level = 0; level < levels && isKnown(search.key, Search::Vacant); ++level)
+  for (int level = 0; level < levels; ++level)
   {
-    const Tangent entry(search.parent = copyOf(search.key));
+    const double * numbers = copyOf(search.key, Search::Vacant);
+    if (!numbers)
+      break;
+    const Tangent entry(search.parent = numbers);
     if (serves(entry))
       break;
     search.key = entry.child(search.key, level, _offsets.data());
@@ -235,17 +226,11 @@ TangentTable::fetch()
     _buffer.resize(std::max(_buffer.size(), count * _numbers));
     const std::vector<bool> found = _table.read(&_wanted[first], count, _buffer.data());
     for (std::size_t i = 0; i < count; ++i)
-      if (found[i])
-      {
-        const double * numbers = &_buffer[i * _numbers];
-        auto & copy = _copies[_wanted[first + i]];
-        copy.assign(numbers, Tangent(numbers).tail() + _layout.guesses);
-        _copied += static_cast<double>(copy.size() * sizeof(double));
-      }
+      if (const double * numbers = &_buffer[i * _numbers]; found[i])
+        _copies.add(_wanted[first + i], numbers, Tangent(numbers).tail() + _layout.guesses);
       else
-        _vacant.push_back(_wanted[first + i]);
+        _copies.addVacant(_wanted[first + i]);
   }
-  std::sort(_vacant.begin(), _vacant.end());
   _wanted.clear();
   return true;
 }
@@ -297,26 +282,29 @@ TangentTable::solveAndOffer(Equations & equations,
 }
 
 void
-TangentTable::publish()
+TangentTable::publish(bool any_offers)
 {
-  _table.insert(_offered_keys, _offered.data());
+  if (any_offers)
+    _table.insert(_offered_keys, _offered.data());
   _offered_keys.clear();
-  _vacant.clear();
   _offered.clear();
   // A copy must not outlive its entry, or a recovered run, which has no copies, would differ
-  const std::int64_t evictions = _table.evictions();
-  if (anyOver(_comm, evictions != _evictions) || _copied > _most_copied)
+  if (any_offers && anyOver(_comm, _table.evictions() != _evictions))
+  {
+    _wanted = _copies.used();
     forget();
-  _evictions = evictions;
+    fetch();
+    _table.endReads();
+  }
+  else if (_copies.bytes() > _most_copied)
+    forget();
+  _copies.endTurn();
 }
 
 void
 TangentTable::forget()
 {
   _copies.clear();
-  _vacant.clear();
-  _last_copy = {};
-  _copied = 0;
   _evictions = _table.evictions();
 }
 

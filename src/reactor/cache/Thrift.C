@@ -28,6 +28,14 @@ Thrift::grant(double entries)
   memory[Credit] += entries * entry;
 }
 
+double
+Thrift::expectedCost(bool served) const
+{
+  const double solve = memory[Work] + solve_overhead;
+  // One served cell in about twenty misses next, and most misses make an entry
+  return served ? lookup + (solve + entry / 2) / 20 : solve;
+}
+
 void
 Thrift::share(std::vector<double> & maxima) const
 {

@@ -1,6 +1,7 @@
 #include "chemistry/Systems.h"
 
 #include "parallel/Collective.h"
+#include "parallel/Reduce.h"
 #include "reactor/Reactor.h"
 
 #include <gtest/gtest.h>
@@ -153,6 +154,45 @@ TEST_P(Table, GivesTheSameBitsOnAnyRanks)
   shared.run(0, steps);
   for (std::size_t i = 0; i < shared.numbers.size(); ++i)
     ASSERT_TRUE(std::equal(shared.cells.stateOf(i),
+                           shared.cells.stateOf(i + 1),
+                           alone.cells.stateOf(shared.numbers[i])));
+}
+
+TEST(SettledCells, CostNoSolveUntilTheirWaterChanges)
+{
+  Tanks tanks(MPI_COMM_WORLD, "exchange", table());
+  tanks.run(0, 5);
+  const auto work = [&](int steps_at_rest)
+  {
+    const ReactorCounts before = tanks.reactor.counts();
+    for (int step = 0; step < steps_at_rest; ++step)
+      EXPECT_TRUE(tanks.reactor.react(tanks.cells, 0, 86400, {true, {}}).solved);
+    return tanks.reactor.counts().equation_solves - before.equation_solves;
+  };
+  EXPECT_GT(sumOver(MPI_COMM_WORLD, static_cast<double>(work(3))), all_cells / 4);
+  const std::vector<double> state = tanks.cells.state;
+  EXPECT_EQ(work(5), 0);
+  EXPECT_EQ(tanks.cells.state, state);
+  tanks.cells.temperature[0] += 1e-4;
+  EXPECT_EQ(work(1), 1);
+  tanks.cells.stateOf(1)[StateLayout::water] *= 1 + 1e-7;
+  EXPECT_GE(work(1), 1);
+}
+
+TEST(Loans, SpreadTheWorkOfOneRankOverAllAndKeepItsBits)
+{
+  CacheSettings cache;
+  cache.mode = CacheSettings::Mode::Equations;
+  Tanks alone(MPI_COMM_SELF, "kinetics", cache), shared(MPI_COMM_WORLD, "kinetics", cache);
+  const int ranks = sizeOf(MPI_COMM_WORLD);
+  const bool is_first = rankOf(MPI_COMM_WORLD) == 0;
+  shared.cells.reacts.assign(shared.numbers.size(), is_first);
+  alone.run(0, steps);
+  shared.run(0, steps);
+  const auto own = static_cast<double>(shared.reactor.counts().equation_solves);
+  EXPECT_LT(own, 1.3 * sumOver(MPI_COMM_WORLD, own) / ranks);
+  for (std::size_t i = 0; is_first && i < shared.numbers.size(); ++i)
+    EXPECT_TRUE(std::equal(shared.cells.stateOf(i),
                            shared.cells.stateOf(i + 1),
                            alone.cells.stateOf(shared.numbers[i])));
 }

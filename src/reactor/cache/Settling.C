@@ -1,0 +1,66 @@
+#include "reactor/cache/Settling.h"
+
+#include "reactor/equations/Constants.h"
+
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+namespace poet
+{
+namespace
+{
+constexpr int kept_bits = 30, mantissa_bits = 52;
+constexpr double precision = 1. / (1 << kept_bits), trace_part = 1e-10;
+/// In mol/L. A billionth of it is a tenth of the least oxidant that the equations resolve.
+constexpr double signed_offset = 1e-5;
+
+std::uint64_t
+leadingBits(double value, int kept)
+{
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  return bits >> (mantissa_bits - kept);
+}
+} // namespace
+
+Settling::Settling(const StateLayout & layout) : _traces(layout.components)
+{
+  for (const auto & variable : layout.variables)
+    _offsets.push_back(variable.is_signed ? signed_offset : 0);
+}
+
+void
+Settling::setScales(const double * largest)
+{
+  for (std::size_t c = StateLayout::first_element; c < _traces.size(); ++c)
+    _traces[c] = trace_part * largest[c];
+}
+
+bool
+Settling::isInert(const double * before, const double * after) const
+{
+  for (std::size_t v = _offsets.size(); v-- > 0;)
+    if (std::abs(after[v] - before[v]) > precision * (std::abs(before[v]) + _offsets[v]))
+      return false;
+  return true;
+}
+
+double
+Settling::digest(const double * state, double celsius, double dt, std::uint64_t seed) const
+{
+  constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
+  std::uint64_t sum = (seed ^ leadingBits(celsius, kept_bits) ^ leadingBits(dt, 0) << 44) * odd;
+  for (std::size_t v = 0; v < _offsets.size(); ++v)
+  {
+    const double amount = state[v];
+    // No reaction has seen an element that was absent, so its arrival counts
+    const std::uint64_t bits =
+        v >= StateLayout::first_element && v < _traces.size() && amount < _traces[v]
+            ? amount > constants::least_element
+            : leadingBits(amount + _offsets[v], kept_bits);
+    sum = (sum ^ sum >> 29 ^ bits) * odd;
+  }
+  return static_cast<double>((sum >> 12) + 1);
+}
+} // namespace poet
