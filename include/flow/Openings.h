@@ -29,9 +29,11 @@ struct Opening
   Kind kind = Kind::Boundary;
   std::string name, path;
   Schedule schedule;
-  bool fixed = false, hydrostatic = false;
-  Point datum{}; ///< of a well: the centroid of the cell in which its pressure holds
-  Point axis{};  ///< of a well's screen, of unit length; zero for a point
+  bool fixed = false, hydrostatic = false, fixed_temperature = false;
+  bool is_given = false;      ///< the input says what flows in, or what is held
+  std::vector<int> reinjects; ///< places of the wells whose water it injects
+  Point datum{};              ///< of a well: the centroid of the cell in which its pressure holds
+  Point axis{};               ///< of a well's screen, of unit length; zero for a point
   std::vector<int> faces;
   std::vector<Reach> cells;
 
@@ -42,6 +44,8 @@ struct Opening
     return values[values.size() == 1 ? 0 : period(time)];
   }
   std::size_t period(double time) const;
+  /// Whether water may flow in
+  bool hasInflow() const { return is_given || !reinjects.empty(); }
   /// Such as "well 'injector'"
   std::string title() const;
 };
@@ -61,6 +65,9 @@ public:
   /// The boundary that a face belongs to; size() for none
   int ofFace(int face) const { return _of_face[face]; }
 
+  /// The same as heat sees them: fixed where the temperature is, and given where that is
+  Openings forHeat() const;
+
   /// The first of the schedules' times after this one; infinity if there is none
   double nextChange(double time) const;
   /// Refuses a schedule that says nothing of the run's start
@@ -69,6 +76,7 @@ public:
 private:
   void addBoundary(const Domain & domain, const BoundarySettings & boundary);
   void addWell(const Domain & domain, const WellSettings & well);
+  void connect(Opening & well, const std::vector<std::string> & names);
   void addRecharge(const Grid & grid, const RechargeSettings & recharge);
   Opening & add(Opening::Kind kind, std::string name, std::string path, Schedule schedule);
 

@@ -23,6 +23,7 @@ public:
   PoetMultiphysics(const InputParameters & parameters);
 
   bool setsPermeability() const { return !_permeability.empty(); }
+  bool setsTemperature() const { return !_temperature.empty(); }
   bool setsPorosity() const { return !_porosity.empty(); }
   bool transports() const { return !_variables.empty(); }
 

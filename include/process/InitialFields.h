@@ -8,7 +8,7 @@ namespace poet
 {
 class FieldReader;
 
-/// The solutions and the amounts of reactants that zones give cell by cell
+/// The solutions, temperatures and amounts of reactants that zones give cell by cell
 class InitialFields
 {
 public:
@@ -27,6 +27,7 @@ private:
   };
 
   void readSolutions(FieldReader & reader, int zone);
+  void readTemperatures(FieldReader & reader, int zone);
   void readAmounts(FieldReader & reader, int zone);
 
   ProcessContext & _context;

@@ -22,6 +22,12 @@ public:
               const Field & amounts,
               const Field & water);
 
+  /// Also counts what a stagnant water holds, whose volume stays
+  void include(const Field & amounts, const Field & water)
+  {
+    _stagnant.emplace_back(&amounts, &water);
+  }
+
   /// Forgets what was booked since the last settle()
   void clear();
   Crossings & crossings() { return _crossings; }
@@ -41,10 +47,11 @@ public:
 
 private:
   /// m3 times mol/L of each variable on this rank
-  std::vector<double> sumVariables() const;
+  std::vector<double> sumVariables(const Field & amounts, const Field & volumes) const;
 
   const StateLayout & _layout;
   const Field &_amounts, &_water;
+  std::vector<std::pair<const Field *, const Field *>> _stagnant; ///< amounts and water
   const std::vector<std::string> _elements, _passages;
   Field & _totals;  ///< for each element, the moles at the start, that came in and that went out
   Field & _entered; ///< for each passage, its water and then its moles of each element

@@ -12,6 +12,13 @@ struct ReadCells;
 /// A stretch of time over which processes advance. No stop lies within one of movement.
 struct Interval
 {
+  enum class Waters
+  {
+    All,
+    Mobile, ///< with no exchange
+    Stagnant
+  };
+
   double time = 0, dt = 0; ///< s
   /// Whose reported values are read afterwards; null in the middle of a step
   const ReadCells * read = nullptr;
@@ -23,6 +30,8 @@ struct Interval
   const std::vector<bool> * only = nullptr;
   /// Of a long movement: lets cells react from one part of the interval to another; may be empty
   std::function<void(double from, double to, const std::vector<bool> * only)> react = {};
+  /// Of a reaction: those that take part
+  Waters waters = Waters::All;
 };
 
 /**

@@ -6,6 +6,7 @@
 #include "process/MassBalance.h"
 #include "process/Notices.h"
 #include "process/OutputUnits.h"
+#include "process/PoreWater.h"
 #include "process/RunOptions.h"
 #include "reactor/phreeqc/Chemistry.h"
 #include "state/State.h"
@@ -27,6 +28,9 @@ struct ProcessContext
   void scaleReactants(double factor, double * row) const;
   /// Gives the cells other water; they keep their moles of solids
   void changeWater(std::vector<double> next);
+  /// Adds the fields of the next of the settings' stagnant domains, to the output and the balance
+  const PoreWater & addStagnantWater();
+  bool hasReactants() const { return layout().width() > layout().components; }
 
   const Settings settings;
   const RunOptions options;
@@ -46,13 +50,20 @@ struct ProcessContext
     Step
   };
   Field & clock;
-  Field & amounts;     ///< mol per litre of water, as StateLayout::variables
-  Field & reported;    ///< as StateLayout::reported
-  Field & temperature; ///< degrees Celsius
-  Field & porosity;    ///< 0 in an inactive cell
-  Field & water;       ///< m3
+  Field & amounts;           ///< mol per litre of water, as StateLayout::variables
+  Field & reported;          ///< as StateLayout::reported
+  Field & given_temperature; ///< degrees Celsius, from the input or the host
+  Field & temperature;       ///< the same field, unless heat moves
+  Field & porosity;          ///< 0 in an inactive cell
+  Field & water;             ///< m3
   MassBalance balance;
-  OutputUnits units;
+  PoreWaters waters; ///< the first has the fields above
+
+private:
+  /// Shows a water's chemistry, with this in front of each name
+  void show(const PoreWater & of, const std::string & prefix);
+
+  std::deque<OutputUnits> _units;
 };
 
 /// Lends a field's values to a vector, for code that takes CellStates, without a copy

@@ -39,6 +39,8 @@ public:
 private:
   /// Brings the cells' temperatures and the choice of those that react up to date
   void prepareCells();
+  /// Keeps the rows out that take no part in an interval
+  void mask(const Interval & interval);
   /// Does the reactor's work on the cells while their amounts are those of PHREEQC's cell
   Reactor::Outcome solve(CellStates & cells, const std::function<Reactor::Outcome()> & work) const;
   [[noreturn]] void fail(const Reactor::Outcome & outcome, double step, bool leave_file) const;
@@ -52,7 +54,7 @@ private:
   Field & _constants;
   Reactor _reactor;
   std::vector<std::string> _saved_reported; ///< as the last state to be adapted names them
-  CellStates _cells;
+  CellStates _cells; ///< a row for each cell's mobile water, and then for each stagnant one
   Dependency _cell_inputs;
   bool _is_masked = false; ///< some cells were kept out of the last reaction
 };

@@ -16,6 +16,8 @@ struct RunOptions
   bool sets_permeability = false;
   /// The host will set the porosity
   bool sets_porosity = false;
+  /// The host will set the temperature
+  bool sets_temperature = false;
   /// As in Reactor's constructor
   CacheHome * cache_home = nullptr;
   /// Shows a warning in the middle of a step. It is called on every rank.

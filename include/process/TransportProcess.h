@@ -18,16 +18,21 @@ public:
   /// Whether a movement of this length in the present flow would have the cells react within it
   bool reactsWithin(double dt, bool flow_differs);
 
+  /// While the cells react within a movement: the part of its dispersion that is done
+  double mixedPart() const { return _transport.mixedPart(); }
+
   /// Of advection, in the last interval
   std::int64_t substeps() const { return static_cast<std::int64_t>(_substeps[0]); }
 
 private:
+  /// Stagnant water counts as one
   bool hasReactants() const;
   void warnIfEndless(const Substeps & substeps, double dt);
 
   ProcessContext & _context;
   const FlowProcess & _flow;
   Field & _substeps;
+  const std::unique_ptr<SpeciesModel> _species; ///< null unless each diffuses by itself
   Transport _transport;
   CellStates _cells;
   /// What the transport's plan was made for

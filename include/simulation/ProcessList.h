@@ -1,8 +1,11 @@
 #pragma once
 
 #include "process/FlowProcess.h"
+#include "process/HeatProcess.h"
+#include "process/IsothermalProcess.h"
 #include "process/MediumProcess.h"
 #include "process/ReactionProcess.h"
+#include "process/StagnantProcess.h"
 #include "process/TransportProcess.h"
 
 namespace poet
@@ -15,7 +18,9 @@ public:
   explicit ProcessList(ProcessContext & context)
     : medium(add<MediumProcess>(context)),
       flow(add<FlowProcess>(context, medium)),
+      heat(addHeat(context)),
       transport(add<TransportProcess>(context, flow)),
+      stagnant(context.settings.stagnant.empty() ? nullptr : &add<StagnantProcess>(context, flow)),
       reaction(add<ReactionProcess>(context))
   {
   }
@@ -51,7 +56,18 @@ public:
   std::vector<std::unique_ptr<Process>> all;
   MediumProcess & medium;
   FlowProcess & flow;
+  HeatProcess * const heat; ///< null unless heat moves
   TransportProcess & transport;
+  StagnantProcess * const stagnant; ///< null without stagnant water
   ReactionProcess & reaction;
+
+private:
+  HeatProcess * addHeat(ProcessContext & context)
+  {
+    if (context.settings.heat.model == HeatSettings::Model::Transport)
+      return &add<HeatProcess>(context, flow);
+    add<IsothermalProcess>(context, flow);
+    return nullptr;
+  }
 };
 } // namespace poet

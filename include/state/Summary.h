@@ -29,6 +29,7 @@ struct Passage
   std::string name;
   double water = 0;          ///< m3
   std::vector<double> moles; ///< in the order of Summary::elements
+  double heat = 0;           ///< J above 0 degrees Celsius
 };
 
 /// The run so far, over all ranks; the same on each
@@ -54,6 +55,8 @@ struct Summary
   std::vector<ElementBalance> elements;
   /// As an element's error, for the volume of water. Only of flows that should conserve it.
   std::optional<double> water_error;
+  /// Where heat moves: J above 0 degrees Celsius, in water and rock
+  std::optional<ElementBalance> heat;
   /// The boundaries, wells and recharge, then "other": sides that no boundary names, and the host
   std::vector<Passage> passages;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "transport/Limiter.h"
+#include "transport/Reinjection.h"
 #include "transport/Substeps.h"
 #include "transport/Sweep.h"
 
@@ -83,6 +84,8 @@ private:
   Concentrations _next;
   const Sweep::Lanes _lanes;
   std::optional<Limiter> _limiter;
+  Reinjection _reinjection;
+  std::vector<std::size_t> _booking_excess; ///< see Solute
 
   std::optional<Substeps> _substeps;
   std::vector<Level> _levels;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "transport/DispersionTensor.h"
+#include "transport/Gradients.h"
 #include "transport/Influence.h"
 
 namespace poet
@@ -32,10 +32,6 @@ public:
            Concentrations & change);
 
 private:
-  /// In the least-squares fit of a gradient, of a neighbour at the end of this line
-  double fitWeight(const Point & line) const;
-  void findGradients(const Concentrations & now);
-  bool crosses(const Links::Link & link) const;
   /// What enters a cell through a link, of each component, in m3/s times mol/L
   void findFlux(const Links::Link & link, double * flux) const;
   /// Fills a cell's row of _allowed. `volume_rate` is its water over the step, in m3/s.
@@ -50,11 +46,7 @@ private:
   Domain & _domain;
   const DispersionTensor & _tensor;
   const std::vector<Solute> & _solutes;
-  const std::size_t _axes;
-  const bool _is_skewed;
-  /// The inverse of each owned cell's least-squares matrix, by rows
-  std::vector<std::array<Point, 3>> _inverse;
-  std::vector<double> _gradients; ///< for each cell and ghost, by axis and then by component
+  Gradients _gradients;
   /**
    * For each cell and ghost, by component: the part of its gains that it can bear; the part of its
    * losses; and the most that it can lose through one face without turning negative. Then its

@@ -21,15 +21,16 @@ public:
              std::vector<Dispersivity> coefficients);
 
   /**
-   * Takes this flow, with this water (m3) in each owned cell, and returns the faces' conductances.
+   * Takes this flow, with this water (m3) in each owned cell.
    * @param as_phreeqc  dispersion from a fixed boundary spans a whole cell, not half of one
    */
-  const std::vector<double> &
-  describe(const FlowField & flow, const std::vector<double> & water, bool as_phreeqc);
+  void describe(const FlowField & flow, const std::vector<double> & water, bool as_phreeqc);
   /// Then sets up for steps of `dt`, in at least so many substeps
   void plan(double dt, int substeps, bool is_explicit);
   void advance(Concentrations & now, Crossings & crossings);
 
+  /// After describe()
+  const std::vector<double> & conductance() const { return _tensor->conductance; }
   /// After describe(); the same on every rank
   bool hasCrossTerms() const { return !_tensor->lean.empty(); }
 

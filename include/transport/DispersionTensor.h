@@ -18,7 +18,7 @@ struct Dispersivity
   bool any() const { return diffusion + longitudinal + transverse + vertical + conduction > 0; }
 };
 
-/// Those of the solutes in each zone
+/// Those that all solutes share, in each zone
 std::vector<Dispersivity> dispersivitiesOf(const Settings & settings);
 
 /**

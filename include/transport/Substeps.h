@@ -11,7 +11,11 @@ namespace poet
 struct Substeps
 {
   /// Collective
-  Substeps(Domain & domain, const TransportSettings & settings, const Movement & movement);
+  /// @param finest_cells  owned cells that must take as many substeps as any
+  Substeps(Domain & domain,
+           const TransportSettings & settings,
+           const Movement & movement,
+           const std::vector<int> & finest_cells = {});
 
   std::int64_t count(int of_level) const { return base << of_level; }
 

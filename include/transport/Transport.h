@@ -4,6 +4,7 @@
 #include "transport/Advection.h"
 #include "transport/Dispersion.h"
 #include "transport/Mixings.h"
+#include "transport/SpeciesDiffusion.h"
 
 #include <functional>
 #include <optional>
@@ -15,12 +16,18 @@ namespace poet
 class Transport
 {
 public:
-  /// @param zone  of each owned cell
+  /**
+   * @param zone     of each owned cell
+   * @param of_zone  the coefficients
+   * @param species  null, unless each species diffuses by itself; it must outlive this
+   */
   Transport(Domain & domain,
             const Settings & settings,
             const Openings & openings,
             const std::vector<int> & zone,
-            const std::vector<Solute> & solutes);
+            const std::vector<Solute> & solutes,
+            const std::vector<Dispersivity> & of_zone,
+            SpeciesModel * species = nullptr);
 
   /// Sets the components of what flows in through an opening. Local.
   void setInflow(int opening, const std::vector<double> & solution);
@@ -36,9 +43,11 @@ public:
                CellStates & cells,
                Crossings & crossings,
                const React & react = {});
-  bool disperses() const { return _dispersion.has_value(); }
+  bool disperses() const { return _dispersion || _species; }
   /// Whether advance() would cut this movement's dispersion into several mixings
   bool isLong(const Movement & movement);
+  /// While `react` is called: the part of the movement's mixings that is done
+  double mixedPart() const { return _mixed; }
   /// Marks the owned cells that have rates
   void setKinetic(std::vector<bool> cells) { _kinetic = std::move(cells); }
 
@@ -54,8 +63,14 @@ public:
 private:
   using Splitting = CouplingSettings::Splitting;
 
+  void describeMedium(const FlowField & flow, const std::vector<double> & water);
   void measure(const Movement & movement);
-  void disperse(double dt, double substeps, bool is_explicit, Crossings & crossings);
+  /// For one of so many equal parts of the movement
+  void disperse(const Movement & movement,
+                double parts,
+                double substeps,
+                bool is_explicit,
+                Crossings & crossings);
   void advanceWhole(const Movement & movement, Crossings & crossings);
   void advanceInMixings(const Movement & movement, Crossings & crossings, const React & react);
   /// Marks the cells with rates into which water flows through a boundary
@@ -70,10 +85,12 @@ private:
   const bool _local, _has_fixed_boundary;
   std::vector<bool> _kinetic;
   Mixings _mixings;
+  double _mixed = 0;
   bool _lacks_mixings = false;
   Concentrations _now;
   Advection _advection;
   std::optional<Dispersion> _dispersion;
+  std::optional<SpeciesDiffusion> _species;
   bool _measured = false;
   /// What the dispersion is set up for: a length of time, and a number of substeps
   std::pair<double, int> _planned;

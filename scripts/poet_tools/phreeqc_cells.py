@@ -171,9 +171,9 @@ class Cells:
         for kind in kinds:
             self._set(kind, [number], Origin(block, moved, conditions))
 
-    def run_column(self, block: Block, cells: int) -> None:
+    def run_column(self, block: Block, numbers: Iterable[int]) -> None:
         """After ADVECTION or TRANSPORT, no two cells are known to be alike."""
-        for number in range(1, cells + 1):
+        for number in numbers:
             for kind in self.of(number).keys() & REACTANTS:
                 self._set(kind, [number], Origin(block, moved=True))
 

@@ -4,7 +4,8 @@ import itertools
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from poet_tools.errors import PoetError
 from poet_tools.phreeqc_file import Block, number_range
@@ -21,15 +22,15 @@ _TRANSPORT = """cells shifts print:unused selected_output:punch_frequency bcond:
     output_frequency:unused selected_output_frequency:punch_frequency punch_cells
     dump_frequency:unused dump_restart punch_frequency print_frequency:unused correct_disp
     initial_time warning:unused warnings:unused thermal_diffusion:heat multi_d interlayer_d
-    porosities:unused porosity:unused fix_current current:fix_current implicit:unused
+    porosities porosity:porosities fix_current current:fix_current implicit:unused
     same_model:unused"""
 _ADVECTION = """cells shifts print:unused selected_output:punch_frequency punch:punch_cells
     print_cells:unused selected_cells:punch_cells time_step timest:time_step output:unused
     output_frequency:unused selected_output_frequency:punch_frequency punch_frequency
     print_frequency:unused punch_cells initial_time warning:unused warnings:unused"""
-_LISTS = ("lengths", "dispersivities", "punch_cells", "unused")
+_LISTS = ("lengths", "dispersivities", "porosities", "punch_cells", "unused")
 
-_LACKING = ("stagnant", "multi_d", "interlayer_d", "fix_current", "heat", "dump", "dump_restart")
+_LACKING = ("interlayer_d", "fix_current", "dump", "dump_restart")
 _TIME_UNITS = {
     r"s(ec(ond)?s?)?": 1,
     r"m(in(ute)?s?)?": 60,
@@ -37,6 +38,29 @@ _TIME_UNITS = {
     r"d(ays?)?": 86400,
     r"y((ea)?rs?)?": 365.25 * 86400,
 }
+
+
+class Stagnant(NamedTuple):
+    """The numbers of -stagnant."""
+
+    layers: int = 0
+    exchange_rate: float = 0.0
+    mobile_porosity: float = 0.0
+    porosity: float = 0.0
+
+    def is_first_order(self) -> bool:
+        """If not, MIX blocks give the exchange."""
+        return self.layers == 1 and self.exchange_rate > 0
+
+
+class MultiD(NamedTuple):
+    """The values of -multi_d."""
+
+    diffusion: float = 1e-9
+    porosity: float = 0.3
+    least_porosity: float = 0.0
+    exponent: float = 1.0
+    follows_conductance: bool = False
 
 
 @dataclass(frozen=True)
@@ -57,6 +81,20 @@ class Column:
     initial_time: float | None = None
     punch_cells: tuple[int, ...] = ()
     punch_frequency: int = 1
+    stagnant: Stagnant = field(default_factory=Stagnant)
+    multi_d: MultiD | None = None
+    porosities: tuple[float, ...] = ()
+    heat_retardation: float = 1.0
+    heat_diffusion: float | None = None
+
+    def stack(self, cell: int) -> list[int]:
+        """The numbers of a mobile cell and of its stagnant ones."""
+        layers = range(1, self.stagnant.layers + 1)
+        return [cell, *(cell + 1 + layer * self.cells for layer in layers)]
+
+    def numbers(self) -> list[int]:
+        """Of all mobile and stagnant cells."""
+        return [number for cell in range(1, self.cells + 1) for number in self.stack(cell)]
 
     def open_ends(self) -> list[tuple[str, int, bool]]:
         """The side, the solution's number and whether it is held, where one reaches the column."""
@@ -81,7 +119,7 @@ class Column:
     def _sides(self) -> list[float]:
         """The part of its water that each cell would exchange with an equal neighbour."""
         return [
-            self.diffusion * self.time_step / length**2 + alpha / length
+            self.diffusion * self.time_step / length**2 + bool(self.direction) * alpha / length
             for length, alpha in zip(self.lengths, self.dispersivities, strict=True)
         ]
 
@@ -92,7 +130,7 @@ class Column:
         of the others alternate so that their harmonic means are right.
         """
         factor, sides = self.correction(), self._sides()
-        if factor == 1 or "constant" not in self.ends or not all(sides):
+        if factor == 1 or self.multi_d or "constant" not in self.ends or not all(sides):
             return [factor] * self.cells
         end = 0 if self.ends[0] == "constant" else self.cells - 1
         excess = (1 - 1 / factor) / sides[end]
@@ -100,18 +138,19 @@ class Column:
         return [1 / inverse if inverse > 0 else -1 for inverse in inverses]
 
     def mixings(self) -> int:
-        """In a shift with flow, as `splitting = phreeqc` counts them."""
+        """In a shift, as `splitting = phreeqc` counts them."""
         spread, sides = 2 * self.diffusion * self.time_step, self._sides()
         cells = list(zip(self.lengths, self.dispersivities, strict=True))
         inner = [2 * a * b / (a + b) if a and b else 0 for a, b in itertools.pairwise(sides)]
         first, last = (
-            (spread / length**2 + alpha / length) * (kind == "constant")
+            (spread / length**2 + bool(self.direction) * alpha / length) * (kind == "constant")
             for (length, alpha), kind in zip((cells[0], cells[-1]), self.ends, strict=True)
         )
         faces = [first, *(self.correction() * part for part in inner), last]
         if (largest := max(a + b for a, b in itertools.pairwise(faces))) == 0:
             return 0
-        return max(1 + int(1.5 * largest * (1 + 1e-9)), 2 if "constant" in self.ends else 1)
+        held = "constant" in self.ends
+        return max(1 + int(1.5 * largest * (1 + 1e-9)), 2 if held and self.direction else 1)
 
     def differs_from(self, other: "Column") -> str:
         """Names the options that keep two periods from sharing zones and boundaries."""
@@ -123,6 +162,8 @@ class Column:
                 "-dispersivities": column.dispersivities,
                 "values of -diffusion_coefficient": column.diffusion * bool(column.time_step),
                 "-boundary_conditions": [end == "constant" for end in column.ends],
+                "values of -stagnant": column.stagnant,
+                "values of -multi_d": column.multi_d and (column.multi_d, column.porosities),
                 "factors of -correct_disp": column.correction(),
                 "cells' volumes, with and without flow,": unequal and bool(column.direction),
             }
@@ -197,6 +238,23 @@ def _is_on(words: list[str]) -> bool:
     return not words or words[0][0].lower() != "f"
 
 
+def _stagnant(words: list[str], before: Stagnant) -> Stagnant:
+    layers = _count(words[0], 1000) if words else before.layers
+    if not words[1:] or _amount(words[1]) == 0:
+        return before._replace(layers=layers) if not words[1:] else Stagnant(layers)
+    rate, mobile, stagnant = map(_amount, words[1:4])
+    if layers == 1 and not (mobile > 0 and stagnant > 0):
+        raise ValueError(words)
+    return Stagnant(layers, rate, mobile, stagnant)
+
+
+def _multi_d(words: list[str]) -> MultiD | None:
+    numbers = [*map(_amount, words[1:5]), *MultiD()[len(words[1:5]) : 4]]
+    diffusion, porosity, least, exponent = numbers
+    corrected = bool(words[5:]) and _is_on(words[5:])
+    return MultiD(diffusion, porosity, least, exponent, corrected) if _is_on(words) else None
+
+
 def _with_option(column: Column, meaning: str, words: list[str]) -> Column:
     match meaning:
         case "cells":
@@ -220,6 +278,18 @@ def _with_option(column: Column, meaning: str, words: list[str]) -> Column:
             return replace(column, ends=tuple(map(_end, [*words, "flux", "flux"][:2])))
         case "correct_disp":
             return replace(column, correct_disp=_is_on(words))
+        case "stagnant":
+            return replace(column, stagnant=_stagnant(words, column.stagnant))
+        case "multi_d":
+            return replace(column, multi_d=_multi_d(words))
+        case "porosities" if words:
+            return replace(column, porosities=_series(words))
+        case "heat":
+            return replace(
+                column,
+                heat_retardation=max(_amount(words[0]), 1) if words else column.heat_retardation,
+                heat_diffusion=_amount(words[1]) if words[1:] else column.heat_diffusion,
+            )
         case "punch_frequency":
             return replace(column, punch_frequency=max(1, _count(words[0])))
         case "punch_cells":
@@ -242,7 +312,11 @@ def read_column(block: Block, previous: Column | None) -> tuple[Column, dict[str
     lost = {}
     listed: dict[str, list[str]] = {}
     for meaning, words, place in _options(block):
-        if meaning in ("lengths", "dispersivities"):  # a second list continues the first
+        if meaning in (
+            "lengths",
+            "dispersivities",
+            "porosities",
+        ):  # a second list continues the first
             listed[meaning] = listed.get(meaning, []) + words
         try:
             column = _with_option(column, meaning, listed.get(meaning, words))
@@ -253,7 +327,9 @@ def read_column(block: Block, previous: Column | None) -> tuple[Column, dict[str
             is_on = meaning == "dump" or (words[:1] != off and _is_on(words))
             lost[meaning] = place if is_on else ""
 
-    cells = max([column.cells, *(len(getattr(column, name)) for name in listed)])
+    cells = max(
+        [column.cells, *(len(getattr(column, name)) for name in listed.keys() - {"porosities"})]
+    )
     if previous and cells > previous.cells:  # PHREEQC then keeps neither list
         column = replace(
             column,
@@ -271,6 +347,8 @@ def read_column(block: Block, previous: Column | None) -> tuple[Column, dict[str
         cells=cells,
         lengths=for_each_cell(column.lengths),
         dispersivities=for_each_cell(column.dispersivities),
+        porosities=for_each_cell(column.porosities),
+        heat_diffusion=column.diffusion if column.heat_diffusion is None else column.heat_diffusion,
         ends=tuple("flux" if e == "closed" and column.direction else e for e in column.ends),
     )
     return column, lost

@@ -1,15 +1,16 @@
 """What a PHREEQC column has that POET cannot carry over."""
 
 import itertools
+import re
 from collections.abc import Iterator
 
 from poet_tools.phreeqc_file import Block
+from poet_tools.phreeqc_heat import heat_losses
 from poet_tools.phreeqc_rates import basic_words, programs, rates_in_use
+from poet_tools.phreeqc_stagnant import stagnant_losses
 from poet_tools.phreeqc_study import DESKTOP, Period, Study
 
 _OPTIONS = {
-    "stagnant": "-stagnant: POET has no stagnant cells.",
-    "multi_d": "-multi_d: in POET all solutes diffuse alike, with the -diffusion_coefficient.",
     "interlayer_d": "-interlayer_d: in POET nothing diffuses through interlayers.",
     "fix_current": "-fix_current: POET has no electrical current.",
     "dump_restart": "-dump_restart: POET starts at the first shift.",
@@ -18,8 +19,6 @@ _THERMODYNAMICS = """solution_master_species solution_species exchange_master_sp
     exchange_species surface_master_species surface_species llnl_aqueous_model_parameters isotopes
     named_expressions rate_parameters_pk rate_parameters_svd rate_parameters_hermanska mean_gammas
     gas_binary_parameters"""
-_SAME = {"temperature": 0.1, "pressure": 0.5}
-"""K and atm by which waters may differ."""
 
 
 def _words(block: Block) -> set[str]:
@@ -57,24 +56,27 @@ def _rates(study: Study) -> Iterator[str]:
             yield f"{block.head.place}: a rate may GET what {block.keyword.upper()} PUTs."
 
 
-def _conditions(study: Study) -> Iterator[str]:
-    """A cell of POET keeps its temperature and pressure, whatever flows into it."""
-    waters = [cell["solution"] for cell in study.cells]
-    waters += [water for period in study.periods for water in period.waters]
-    cells = [cell for period in study.periods for cell in period.cells]
-    retarded = any("heat" in period.options for period in study.periods)
-    for kind, same in _SAME.items():
-        held = [cell.get("reaction_" + kind) for cell in cells]
-        values = [origin.conditions[kind] if origin else None for origin in held]
-        at_start = values[: len(study.cells)]
-        if None not in values and values == at_start * len(study.periods) and not retarded:
-            continue
-        found = [w.conditions[kind] for w in waters] + [v for v in values if v is not None]
-        if max(found) - min(found) > same:
-            yield (
-                f"{study.place}: the {kind} of the solutions is from {min(found):g} to "
-                f"{max(found):g}, but in POET each cell keeps its own."
-            )
+def _species(period: Period) -> Iterator[str]:
+    """Of -multi_d."""
+    column = period.column
+    if not column.multi_d:
+        return
+    start = f"{period.place}: -multi_d"
+    porosities = column.porosities or (column.multi_d.porosity,)
+    if column.multi_d.follows_conductance:
+        yield f"{start} with coefficients that follow the ionic strength."
+    if not (0 < min(porosities) >= column.multi_d.least_porosity and max(porosities) <= 1):
+        yield f"{start} with a porosity below its limit, or above 1."
+    if len(set(column.lengths)) > 1:
+        yield f"{start} with unequal -lengths, whose cross-sections follow from each cell's water."
+    if (halved := column.halved_cell()) and "reaction" in period.cells[halved - 1]:
+        yield f"{start} with a REACTION in the cell at the inlet."
+    for block in period.blocks:
+        options = [line.words[0].lower().lstrip("-") for line in block.body if line.words]
+        if block.keyword == "surface" and any(re.match("do|dif", word) for word in options):
+            yield f"{block.head.place}: with -multi_d, PHREEQC diffuses through this layer too."
+        if block.keyword == "solution" and any(word.startswith("pot") for word in options):
+            yield f"{block.head.place}: -potential: POET has no electrical current."
 
 
 def _mixing(period: Period) -> Iterator[str]:
@@ -103,10 +105,11 @@ def _mixing(period: Period) -> Iterator[str]:
 
 def losses(study: Study) -> list[str]:
     """All that would change the result."""
-    found = [*study.losses, *_later_definitions(study), *_rates(study), *_conditions(study)]
+    found = [*study.losses, *_later_definitions(study), *_rates(study), *heat_losses(study)]
+    found += stagnant_losses(study)
     for period in study.periods:
         found += [f"{at}: {_OPTIONS[k]}" for k, at in period.options.items() if k in _OPTIONS]
-        found += _mixing(period)
+        found += [*_mixing(period), *_species(period)]
         for cell in period.cells:
             if "mix" in cell and study.keyword == "advection":
                 found.append(f"{cell['mix'].block.head.place}: MIX is not applied to the cells.")

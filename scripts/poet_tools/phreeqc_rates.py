@@ -26,7 +26,7 @@ def programs(blocks: Sequence[Block], keyword: str) -> dict[str, str]:
 
 def rates_in_use(study: Study) -> list[dict[str, str]]:
     """The file's programs that a KINETICS block names, in each period."""
-    if not any("kinetics" in cell for cell in study.cells):
+    if not study.has("kinetics"):
         return [{} for _ in study.periods]
     blocks = [block for block in study.periods[0].blocks if block.keyword.startswith("kinetics")]
     named = {word.lower() for block in blocks for line in block.body for word in line.words[:2]}

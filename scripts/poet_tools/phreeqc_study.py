@@ -31,6 +31,8 @@ class Period:
     clock: float
     """PHREEQC's TOTAL_TIME at the start, which -initial_time may set back."""
     cells: list[Cell]
+    stagnant: dict[int, Cell]
+    """The stagnant cells that have a solution, by their numbers."""
     blocks: list[Block]
     """All that PHREEQC has read by then."""
     options: dict[str, str]
@@ -67,6 +69,10 @@ class Study:
     """What is left out, and does not change the result."""
     losses: list[str] = field(default_factory=list)
     """What does."""
+
+    def has(self, kind: str) -> bool:
+        """Whether any mobile or stagnant cell starts with this kind of reactant."""
+        return any(kind in cell for cell in [*self.cells, *self.periods[0].stagnant.values()])
 
 
 def _simulation_text(blocks: list[Block]) -> str:
@@ -120,6 +126,11 @@ def _contents(cells: Cells, count: int) -> list[Cell]:
     return [cells.of(number) for number in range(1, count + 1)]
 
 
+def _all_contents(cells: Cells, column: Column) -> list[Cell]:
+    """With the stagnant cells."""
+    return [cells.of(number) for number in column.numbers()]
+
+
 def _reactants(cells: list[Cell]) -> list[Cell]:
     return [{kind: cell[kind] for kind in REACTANTS if kind in cell} for cell in cells]
 
@@ -127,7 +138,7 @@ def _reactants(cells: list[Cell]) -> list[Cell]:
 def _has_moved(column: Column, cells: Cells) -> bool:
     """Whether the column holds or receives the results of an earlier one."""
     ends = [cells.of(number).get("solution") for _, number, _ in column.open_ends()]
-    held = [o for cell in _reactants(_contents(cells, column.cells)) for o in cell.values()]
+    held = [o for cell in _reactants(_all_contents(cells, column)) for o in cell.values()]
     return any(origin and origin.moved for origin in ends + held)
 
 
@@ -135,10 +146,10 @@ def _obstacle(study: Study, column: Column, cells: Cells, left: list[Cell]) -> s
     """Why a later block cannot continue the study; "" if it can."""
     if column.keyword != study.keyword or column.cells != len(study.cells):
         return "its kind or its number of cells differs"
-    if _reactants(_contents(cells, column.cells)) != _reactants(left):
-        return "solutions or reactants of the cells are defined anew before it"
     if study.periods and column.shifts and (name := column.differs_from(study.periods[0].column)):
         return f"its {name} differ"
+    if _reactants(_all_contents(cells, column)) != _reactants(left):
+        return "solutions or reactants of the cells are defined anew before it"
     if any(_solution(cells, n, study.place).moved for _, n, _ in column.open_ends()):
         return "its inflow comes from the column itself"
     return ""
@@ -194,8 +205,8 @@ class _Reader:
         if self.study and not self._ended and column.shifts:
             self._add_period(self.study, column, place)
         self._clock += column.shifts * column.time_step
-        cells.run_column(block, column.cells)
-        self._left = _contents(cells, column.cells)
+        cells.run_column(block, column.numbers())
+        self._left = _all_contents(cells, column)
 
     def _follow(self, study: Study, column: Column, name: str) -> None:
         if self._ended or not _has_moved(column, self._cells):
@@ -212,6 +223,11 @@ class _Reader:
             study.periods[-1].end if study.periods else self._clock,
             self._clock,
             _contents(self._cells, column.cells),
+            {
+                number: self._cells.of(number)
+                for number in column.numbers()
+                if number > column.cells and "solution" in self._cells.of(number)
+            },
             self._blocks,
             {name: at for name, at in self._options[column.keyword].items() if at},
         )

@@ -29,6 +29,20 @@ def fronts(x: Floats, values: Floats, level: float) -> list[float]:
     ]
 
 
+def worst_point(name: str, values: Floats, reference: Floats, limit: float) -> Feature:
+    """The largest difference between two curves, set on top of the reference's largest value."""
+    height = float(abs(reference).max())
+    return Feature(f"{name}, worst cell", height + abs(values - reference).max(), height, limit)
+
+
+def last_profiles(text: str, transport: str, cells: range, totals: str) -> dict[str, Floats]:
+    """The totals, `pH` and `temp(C)` in some cells, after the last shift of a PHREEQC column."""
+    punch = f"SELECTED_OUTPUT; -reset false; -solution; -pH; -temperature; -totals {totals}\n"
+    table = run_phreeqc(text + punch + transport)
+    rows = [np.flatnonzero(table["soln"] == cell)[-1] for cell in cells]
+    return {name: values[rows] for name, values in table.items()}
+
+
 def judge(features: Sequence[Feature]) -> int:
     """Print a table. Returns an exit status: 1 if any difference is beyond its limit."""
     print(f"{'':48}{'POET':>12}{'reference':>12}{'difference':>12}")

@@ -48,7 +48,7 @@ checkInflow(const Domain & domain, const Openings & openings, const FlowField & 
     if (opening == openings.size())
       throw Error("ReactiveTransport/Flow",
                   what + ", where no boundary names a 'solution'. Add one to [Boundaries].");
-    if (openings[opening].schedule.solution.empty())
+    if (!openings[opening].hasInflow())
       throw Error(openings[opening].path,
                   what + " through " + openings[opening].title() +
                       ", which has no 'solution'. Give the number of the solution that flows in.");

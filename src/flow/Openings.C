@@ -8,6 +8,7 @@
 #include "parallel/Reduce.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
 
 namespace poet
@@ -48,8 +49,17 @@ checkSchedule(const Opening & opening)
                   "The times must increase, but " + describe(times[i]) + " follows " +
                       describe(times[i - 1]) + ".");
 
+  if (const auto & cycle = schedule.repeat_every; cycle && times.size() < 2)
+    throw Error(opening.path + "/repeat_every", "A schedule that repeats needs several 'times'.");
+  else if (cycle && !(times.back() - times.front() < *cycle))
+    throw Error(opening.path + "/repeat_every",
+                "The times span " + describe(times.back() - times.front()) +
+                    " s, so the cycle must be longer than that. Leave out the time at which the "
+                    "second cycle begins.");
+
   std::vector<std::string> drives;
   for (const auto & [name, count] : {std::pair{"solution", schedule.solution.size()},
+                                     {"temperature", schedule.temperature.size()},
                                      {"pressure", schedule.pressure.size()},
                                      {"rate", schedule.rate.size()},
                                      {"flux", schedule.flux.size()}})
@@ -59,7 +69,7 @@ checkSchedule(const Opening & opening)
                   "There are " + std::to_string(count) + " values for " +
                       std::to_string(times.size()) +
                       " 'times'. Give one value, or one for each time.");
-    if (count > 0 && name != std::string("solution"))
+    if (count > 0 && name != std::string("solution") && name != std::string("temperature"))
       drives.emplace_back(name);
   }
   if (drives.size() > 1)
@@ -67,6 +77,16 @@ checkSchedule(const Opening & opening)
                 "Give either '" + drives[0] + "' or '" + drives[1] + "', not both.");
   if (opening.fixed && schedule.solution.empty())
     throw Error(opening.path + "/fixed", "A fixed boundary needs the 'solution' that it holds.");
+  if (opening.fixed_temperature && schedule.solution.empty() && schedule.temperature.empty())
+    throw Error(opening.path + "/fixed_temperature",
+                "Give the 'temperature' that is held, or a 'solution' that has it.");
+  if (!schedule.temperature.empty() && !opening.hasInflow() && !opening.fixed_temperature &&
+      opening.kind != Opening::Kind::Source)
+    throw Error(opening.path + "/temperature",
+                opening.kind == Opening::Kind::Boundary
+                    ? "Give the 'solution' that flows in, or hold the temperature with "
+                      "'fixed_temperature = true'."
+                    : "Give the 'solution' that flows in with this temperature.");
   if (opening.hydrostatic && schedule.pressure.empty())
     throw Error(opening.path + "/hydrostatic", "A hydrostatic boundary needs a 'pressure'.");
 }
@@ -81,7 +101,7 @@ checkDrive(const Opening & opening, FlowSettings::Model model)
     if (!values.empty() &&
         (model == FlowSettings::Model::None || model == FlowSettings::Model::Uniform))
       throw Error(path, "A " + name + " needs 'model = darcy' in [Flow].");
-    if (is_flow && schedule.solution.empty() &&
+    if (is_flow && !opening.hasInflow() &&
         std::any_of(values.begin(), values.end(), [](double value) { return value > 0; }))
       throw Error(path,
                   "Water flows in through " + opening.title() +
@@ -97,13 +117,33 @@ checkDrive(const Opening & opening, FlowSettings::Model model)
   check("rate", schedule.rate, true);
   check("flux", schedule.flux, true);
 }
+
+/// The place of the first of a schedule's times that comes after `time`, and when it comes
+std::pair<std::size_t, double>
+nextTime(const Schedule & schedule, double time)
+{
+  const auto & times = schedule.times;
+  const double length = schedule.repeat_every.value_or(0);
+  // A step that ends on a time of a later cycle must find the same bits, however the division
+  // rounds
+  double cycle = length > 0 ? std::max(std::floor((time - times.front()) / length) - 1, 0.) : 0;
+  for (int tries = length > 0 ? 4 : 1; tries > 0; --tries, ++cycle)
+  {
+    const double shift = cycle * length;
+    const auto later = std::partition_point(
+        times.begin(), times.end(), [&](double one) { return one + shift <= time; });
+    if (later != times.end())
+      return {later == times.begin() && cycle > 0 ? times.size() : later - times.begin(),
+              *later + shift};
+  }
+  return {times.size(), std::numeric_limits<double>::infinity()};
+}
 } // namespace
 
 std::size_t
 Opening::period(double time) const
 {
-  const auto & times = schedule.times;
-  const auto begun = std::upper_bound(times.begin(), times.end(), time) - times.begin();
+  const std::size_t begun = nextTime(schedule, time).first;
   return begun > 0 ? begun - 1 : 0;
 }
 
@@ -130,6 +170,8 @@ Openings::Openings(const Domain & domain, const Settings & settings)
     addRecharge(domain.grid, recharge);
   for (const auto & source : settings.sources)
     add(Opening::Kind::Source, source.name, source.path, source.schedule);
+  for (std::size_t well = 0; well < settings.wells.size(); ++well)
+    connect(_all[settings.boundaries.size() + well], settings.wells[well].reinjects);
   for (const auto & opening : _all)
   {
     checkSchedule(opening);
@@ -145,7 +187,40 @@ Openings::add(Opening::Kind kind, std::string name, std::string path, Schedule s
   opening.name = std::move(name);
   opening.path = std::move(path);
   opening.schedule = std::move(schedule);
+  opening.is_given = !opening.schedule.solution.empty();
   return opening;
+}
+
+void
+Openings::connect(Opening & well, const std::vector<std::string> & names)
+{
+  const std::string path = well.path + "/reinjects";
+  for (const auto & name : names)
+  {
+    const auto is_named = [&](const Opening & other)
+    { return other.kind == Opening::Kind::Well && other.name == name; };
+    const auto found = std::find_if(_all.begin(), _all.end(), is_named);
+    if (found == _all.end())
+      throw Error(path, "There is no well '" + name + "' in [Wells].");
+    if (name == well.name || std::count(names.begin(), names.end(), name) > 1)
+      throw Error(path, "Name other wells than this one, and each only once.");
+    well.reinjects.push_back(static_cast<int>(found - _all.begin()));
+  }
+}
+
+Openings
+Openings::forHeat() const
+{
+  Openings copy = *this;
+  for (auto & opening : copy._all)
+  {
+    opening.fixed = opening.fixed_temperature;
+    if (opening.schedule.temperature.empty())
+      continue;
+    opening.is_given = true;
+    opening.reinjects.clear();
+  }
+  return copy;
 }
 
 void
@@ -155,6 +230,7 @@ Openings::addBoundary(const Domain & domain, const BoundarySettings & boundary)
   const int index = size();
   auto & opening = add(Opening::Kind::Boundary, boundary.name, boundary.path, boundary.schedule);
   opening.fixed = boundary.fixed;
+  opening.fixed_temperature = boundary.fixed_temperature.value_or(boundary.fixed);
   opening.hydrostatic = boundary.hydrostatic;
 
   const std::string path = boundary.path + "/boundary";
@@ -233,11 +309,7 @@ Openings::nextChange(double time) const
 {
   double next = std::numeric_limits<double>::infinity();
   for (const auto & opening : _all)
-  {
-    const auto & times = opening.schedule.times;
-    if (const auto later = std::upper_bound(times.begin(), times.end(), time); later != times.end())
-      next = std::min(next, *later);
-  }
+    next = std::min(next, nextTime(opening.schedule, time).second);
   return next;
 }
 

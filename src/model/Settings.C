@@ -15,6 +15,13 @@ Settings::reactor() const
         !zone.amount_fields.empty() ||
         (zone.amounts == ZoneSettings::Amounts::PerLitreOfRock && !zone.porosity_field.empty());
   }
+  for (const auto & domain : stagnant)
+  {
+    part.zones.push_back(
+        {"stagnant " + domain.name, domain.path, domain.reactants, domain.reactantFactor()});
+    part.chemistry.rescaled |=
+        domain.amounts == ZoneSettings::Amounts::PerLitreOfRock && !domain.porosity_field.empty();
+  }
   const auto addInflows = [&part](const auto & openings)
   {
     for (const auto & opening : openings)

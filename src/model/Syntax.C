@@ -61,6 +61,52 @@ declareDispersion(Parameters & p, T & s, const std::string & note)
       .atMost(10);
 }
 
+/// What zones and [Heat] have in common
+void
+declare(Parameters & p, ThermalProperties & s, bool of_zone)
+{
+  const auto add = [&](const std::string & name, auto & member, const std::string & help) -> auto &
+  {
+    return p.add(name, member, help + (of_zone ? ", in place of that in [Heat]" : ""));
+  };
+  const auto require = [&](Parameter & added)
+  {
+    if (!of_zone)
+      added.requiredIf("model", "transport");
+  };
+  require(add("solid_heat_capacity", s.solid_heat_capacity, "Heat capacity of the grains")
+              .unit("J/(m^3 K)")
+              .atLeast(0));
+  require(add("thermal_conductivity", s.conductivity, "Conductivity of the rock with its water")
+              .unit("W/(m K)")
+              .atLeast(0));
+  add("thermal_dispersivities",
+      s.dispersivities,
+      std::string("Longitudinal, transverse and vertical dispersivity of heat") +
+          (of_zone ? "" : "; if not given, those of the solutes"))
+      .unit("m")
+      .atLeast(0);
+}
+
+/// What zones and stagnant domains have in common
+void
+declare(Parameters & p, Reactants & r, ZoneSettings::Amounts & amounts)
+{
+  p.add("solution", r.solution, "Number of the SOLUTION in the pores at the start")
+      .atLeast(0)
+      .required();
+  p.add("equilibrium_phases", r.equilibrium_phases, "Number of the EQUILIBRIUM_PHASES").atLeast(0);
+  p.add("exchange", r.exchange, "Number of the EXCHANGE").atLeast(0);
+  p.add("surface", r.surface, "Number of the SURFACE").atLeast(0);
+  p.add("gas_phase", r.gas_phase, "Number of the GAS_PHASE").atLeast(0);
+  p.add("solid_solutions", r.solid_solutions, "Number of the SOLID_SOLUTIONS").atLeast(0);
+  p.add("kinetics", r.kinetics, "Number of the KINETICS").atLeast(0);
+  p.choose("amounts",
+           amounts,
+           {"per_litre_of_water", "per_litre_of_rock"},
+           "Whether the reactants' amounts are for a litre of pore water or of bulk volume");
+}
+
 void
 declare(Parameters & p, ZoneSettings & s)
 {
@@ -85,6 +131,10 @@ declare(Parameters & p, ZoneSettings & s)
   p.add("solution_field",
         s.solution_field,
         "Name of the number of the SOLUTION in each cell at the start, in place of 'solution'");
+  p.add("temperature_field",
+        s.temperature_field,
+        "Name of each cell's temperature at the start, in degrees Celsius, in place of its "
+        "solution's");
   p.add("reactants",
         s.field_reactants,
         "Minerals and sites of the zone that have an amount for each cell");
@@ -97,21 +147,50 @@ declare(Parameters & p, ZoneSettings & s)
       .names(Meaning::File);
   p.add("is_active", s.active, "If false, the zone holds no water, and nothing passes through it");
   declareDispersion(p, s, ", in place of that in [Transport]");
+  declare(p, s.thermal, true);
+  declare(p, s.reactants, s.amounts);
+}
 
-  auto & r = s.reactants;
-  p.add("solution", r.solution, "Number of the SOLUTION in the pores at the start")
+void
+declare(Parameters & p, StagnantSettings & s)
+{
+  p.add("zones", s.zones, "The zones whose cells have this domain; all if not given");
+  p.add("porosity", s.porosity, "Volume of the stagnant water over the bulk volume")
+      .above(0)
+      .atMost(1)
+      .requiredUnless("porosity_field");
+  p.add("exchange_rate", s.exchange_rate, "Water exchanged in a second, over the bulk volume")
+      .unit("1/s")
       .atLeast(0)
-      .required();
-  p.add("equilibrium_phases", r.equilibrium_phases, "Number of the EQUILIBRIUM_PHASES").atLeast(0);
-  p.add("exchange", r.exchange, "Number of the EXCHANGE").atLeast(0);
-  p.add("surface", r.surface, "Number of the SURFACE").atLeast(0);
-  p.add("gas_phase", r.gas_phase, "Number of the GAS_PHASE").atLeast(0);
-  p.add("solid_solutions", r.solid_solutions, "Number of the SOLID_SOLUTIONS").atLeast(0);
-  p.add("kinetics", r.kinetics, "Number of the KINETICS").atLeast(0);
-  p.choose("amounts",
-           s.amounts,
-           {"per_litre_of_water", "per_litre_of_rock"},
-           "Whether the reactants' amounts are for a litre of pore water or of bulk volume");
+      .requiredUnless("exchange_rate_field");
+  p.add("exchanges_with",
+        s.exchanges_with,
+        "An earlier stagnant domain to exchange with, in place of the mobile water");
+  p.add("porosity_field",
+        s.porosity_field,
+        "Name of the porosity for each cell, in place of 'porosity'");
+  p.add("exchange_rate_field",
+        s.exchange_rate_field,
+        "Name of the exchange rate for each cell, in place of 'exchange_rate'");
+  p.add("field_file",
+        s.field_file,
+        "The HDF5 or CSV file of these fields; if not given, the mesh file")
+      .names(Meaning::File);
+  declare(p, s.reactants, s.amounts);
+}
+
+void
+declare(Parameters & p, HeatSettings & s)
+{
+  p.choose("model",
+           s.model,
+           {"none", "isothermal", "transport"},
+           "Whether heat moves. If not, each cell keeps its temperature, and 'none' refuses an "
+           "inflow that differs from it by more than 1 K");
+  p.add("water_heat_capacity", s.water_heat_capacity, "Heat capacity of the water")
+      .unit("J/(m^3 K)")
+      .atLeast(1e5);
+  declare(p, s.thermal, false);
 }
 
 void
@@ -140,7 +219,14 @@ void
 declare(Parameters & p, Schedule & s)
 {
   p.add("times", s.times, "When each value of the other parameters begins to hold").unit("s");
+  p.add("repeat_every", s.repeat_every, "Length of the cycle after which 'times' begin again")
+      .unit("s")
+      .above(0);
   p.add("solution", s.solution, "Number of the SOLUTION that flows in").atLeast(0);
+  p.add("temperature", s.temperature, "Temperature of what flows in, in place of its own")
+      .unit("degrees Celsius")
+      .atLeast(-50)
+      .atMost(350);
 }
 
 void
@@ -156,6 +242,10 @@ declare(Parameters & p, BoundarySettings & s)
   p.add("flux", s.schedule.flux, "Darcy flux into the domain").unit("m/s");
   p.add("rate", s.schedule.rate, "Inflow through the whole boundary, shared by area").unit("m^3/s");
   p.add("fixed", s.fixed, "The solution is held at the boundary, so that solutes diffuse across");
+  p.add("fixed_temperature",
+        s.fixed_temperature,
+        "The temperature is held at the boundary, so that heat is conducted across; if not given, "
+        "as 'fixed'");
 }
 
 void
@@ -167,6 +257,7 @@ declare(Parameters & p, WellSettings & s)
   p.add("pressure", s.schedule.pressure, "The pressure that is held in the cell of 'point'")
       .unit("Pa");
   p.add("rate", s.schedule.rate, "Injection rate, negative to pump").unit("m^3/s");
+  p.add("reinjects", s.reinjects, "The wells whose pumped water this one injects");
 }
 
 void
@@ -196,6 +287,11 @@ declare(Parameters & p, TransportSettings & s)
            {"global", "local"},
            "Whether all cells take the substeps of the fastest, or each about as many as it needs");
   declareDispersion(p, s, "");
+  p.choose("diffusion_model",
+           s.diffusion_model,
+           {"common", "by_species"},
+           "Whether all solutes diffuse alike, or each species by the database's -dw, with no net "
+           "current; 'diffusion' is then for species without one");
   p.choose("halo_exchange",
            s.halo_exchange,
            {"timed", "point_to_point", "collective"},
@@ -362,6 +458,11 @@ syntax()
             Optional,
             "What flows in through the sources of flow snapshots, by their names"),
       block("Transport", &Settings::transport, Optional, "How solutes move"),
+      block("Heat", &Settings::heat, Optional, "How heat moves"),
+      block("Stagnant",
+            &Settings::stagnant,
+            Optional,
+            "Domains of water that does not flow, and exchanges solutes with the mobile water"),
       block("Coupling", &Settings::coupling, Optional, "How transport and chemistry alternate"),
       block("Feedback", &Settings::feedback, Optional, "Minerals change porosity and permeability"),
       block("Cache", &Settings::cache, Optional, "The reuse of PHREEQC's results"),

@@ -96,6 +96,7 @@ PoetChemistry::setUp(unsigned int checkpoints_kept)
         options.file_base = _app.getOutputFileBase();
         options.sets_permeability = _multiphysics && _multiphysics->setsPermeability();
         options.sets_porosity = _multiphysics && _multiphysics->setsPorosity();
+        options.sets_temperature = _multiphysics && _multiphysics->setsTemperature();
         options.warn = [this](const std::string & warning) { _console << warning << std::endl; };
         for (auto * block : _blocks)
           if (auto * cache = dynamic_cast<PoetCache *>(block))

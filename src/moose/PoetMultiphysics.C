@@ -142,6 +142,10 @@ PoetMultiphysics::checkTransport(const poet::Simulation & simulation)
       for (const auto & parameter : block->block()->parameters())
         if (block->parameters().isParamSetByUser(parameter.name))
           block->refuse(parameter.name, "This has no effect, as MOOSE transports the components.");
+  if (settings.heat.model == poet::HeatSettings::Model::Transport)
+    refuse("variables",
+           "MOOSE transports these, so POET has no flow to move heat on. Remove [Heat], and give "
+           "the 'temperature' here.");
   for (const auto & zone : settings.zones)
     if (zone.diffusion || zone.longitudinal_dispersivity || zone.transverse_dispersivity ||
         zone.vertical_transverse_dispersivity || zone.porosity_exponent)

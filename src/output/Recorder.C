@@ -42,6 +42,8 @@ rolesOf(const Settings & settings, const OutputOptions & options)
   roles.inputs = {settings.flow.file};
   for (const auto & zone : settings.zones)
     roles.inputs.push_back(zone.field_file);
+  for (const auto & domain : settings.stagnant)
+    roles.inputs.push_back(domain.field_file);
   if (options.csv)
     roles.series.push_back(roles.run.csv());
   roles.saved_cache = {settings.cache.save, settings.cache.path + "/save"};

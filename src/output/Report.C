@@ -49,10 +49,20 @@ addBalances(Json & report, const Summary & summary)
   }
   if (summary.water_error)
     report["water_balance"] = *summary.water_error;
+  if (const auto & heat = summary.heat)
+  {
+    report["energy_balance"] = heat->error;
+    report["heat"] = {{"initial", heat->initial},
+                      {"came_in", heat->came_in},
+                      {"went_out", heat->went_out},
+                      {"stored", heat->stored}};
+  }
   for (const auto & passage : summary.passages)
   {
     auto & entered = report["entered"][printable(passage.name)];
     entered["water"] = passage.water;
+    if (summary.heat)
+      entered["heat"] = passage.heat;
     for (std::size_t e = 0; e < passage.moles.size(); ++e)
       entered[printable(summary.elements[e].name)] = passage.moles[e];
   }
@@ -186,6 +196,8 @@ Report::text() const
     out << std::exchange(start, ", ") << worst->error << " (" << worst->name << ")";
   if (summary.water_error)
     out << start << *summary.water_error << " (water)";
+  if (summary.heat)
+    out << "\n  energy balance   " << summary.heat->error;
   if (summary.warnings > 0)
     out << "\n  PHREEQC warnings " << summary.warnings << ", listed in the report";
   if (const auto warning = errorWarning(summary, tolerance); !warning.empty())

@@ -42,6 +42,11 @@ visitTotals(const Summary & summary, const Column & column)
     imbalance = std::max(imbalance, element.error);
   }
   column("mass_balance", imbalance);
+  if (summary.heat)
+  {
+    column("stored_heat", summary.heat->stored);
+    column("energy_balance", summary.heat->error);
+  }
   column("phreeqc_solves", static_cast<double>(summary.solves));
   column("cache_lookups", static_cast<double>(summary.lookups));
   column("cache_hits", static_cast<double>(summary.hits));
@@ -52,6 +57,8 @@ visitTotals(const Summary & summary, const Column & column)
   {
     const auto prefix = "entered_" + passage.name + "_";
     column(prefix + "water", passage.water);
+    if (summary.heat)
+      column(prefix + "heat", passage.heat);
     for (std::size_t e = 0; e < summary.elements.size(); ++e)
       column(prefix + summary.elements[e].name, e < passage.moles.size() ? passage.moles[e] : 0);
   }
@@ -84,7 +91,8 @@ CsvColumns::CsvColumns(MPI_Comm comm,
     const int cell = locate(comm, grid, observation.point, observation.path + "/point");
     auto fields = observation.fields;
     for (const auto & output : state.outputs())
-      if (observation.fields.empty() && (output.kind == "dissolved" || output.kind == "pH"))
+      if (observation.fields.empty() && (output.kind == "dissolved" || output.kind == "pH" ||
+                                         (summary.heat && output.name == "temperature")))
         fields.push_back(output.name);
     for (const auto & field : fields)
     {

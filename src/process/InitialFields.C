@@ -26,6 +26,7 @@ InitialFields::InitialFields(ProcessContext & context) : _context(context)
   for (int zone = 0; zone < static_cast<int>(context.settings.zones.size()); ++zone)
   {
     readSolutions(reader, zone);
+    readTemperatures(reader, zone);
     readAmounts(reader, zone);
   }
 }
@@ -38,7 +39,7 @@ InitialFields::readSolutions(FieldReader & reader, int zone)
     return;
   const FieldKind kind{"solution", "the number of a SOLUTION in the PHREEQC file", {"-"}};
   const auto & known = _context.chemistry->solutionTemperatures();
-  auto & temperature = _context.temperature.change();
+  auto & temperature = _context.given_temperature.change();
   const auto accept = [&](int cell, double value)
   {
     if (_context.porosity[cell] == 0)
@@ -55,6 +56,25 @@ InitialFields::readSolutions(FieldReader & reader, int zone)
   reader.take(
       {zone, settings.field_file, settings.solution_field, settings.path + "/solution_field", kind},
       accept);
+}
+
+void
+InitialFields::readTemperatures(FieldReader & reader, int zone)
+{
+  const auto & settings = _context.settings.zones[zone];
+  if (settings.temperature_field.empty())
+    return;
+  const FieldKind kind{"temperature", "in degrees Celsius, from -50 to 350", {"-", "c", "degc"}};
+  auto & temperature = _context.given_temperature.change();
+  const auto accept = [&](int cell, double value)
+  {
+    if (_context.porosity[cell] == 0)
+      return true;
+    temperature[cell] = value;
+    return value >= -50 && value <= 350;
+  };
+  const std::string path = settings.path + "/temperature_field";
+  reader.take({zone, settings.field_file, settings.temperature_field, path, kind}, accept);
 }
 
 void

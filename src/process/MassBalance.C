@@ -111,7 +111,7 @@ MassBalance::clear()
 }
 
 std::vector<double>
-MassBalance::sumVariables() const
+MassBalance::sumVariables(const Field & amounts, const Field & volumes) const
 {
   // In blocks, so that rounding does not grow with the grid
   const std::size_t block = 256, cells = _water.values().size(), width = _amounts.width();
@@ -121,7 +121,7 @@ MassBalance::sumVariables() const
     part.assign(width, 0);
     for (std::size_t cell = first; cell < std::min(first + block, cells); ++cell)
     {
-      const double water = _water[cell], *values = _amounts.values().data() + cell * width;
+      const double water = volumes[cell], *values = amounts.values().data() + cell * width;
       for (std::size_t v = 0; v < width; ++v)
         part[v] += water * values[v];
     }
@@ -134,7 +134,12 @@ MassBalance::sumVariables() const
 void
 MassBalance::contribute(std::vector<double> & sums) const
 {
-  const auto totals = sumVariables();
+  auto totals = sumVariables(_amounts, _water);
+  for (const auto & [amounts, volumes] : _stagnant)
+  {
+    const auto more = sumVariables(*amounts, *volumes);
+    std::transform(totals.begin(), totals.end(), more.begin(), totals.begin(), std::plus<>());
+  }
   sums.push_back(std::reduce(_water.values().begin(), _water.values().end()));
   for (const auto & entry : _crossings.entries)
     sums.push_back(entry.water);

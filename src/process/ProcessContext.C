@@ -18,13 +18,13 @@ readChemistry(MPI_Comm comm, const Settings & settings, const RunOptions & optio
 }
 
 Field &
-addAmounts(State & state, const StateLayout & layout)
+addAmounts(State & state, const StateLayout & layout, const std::string & prefix = "")
 {
   std::vector<std::string> columns, labels;
   for (const auto & variable : layout.variables)
   {
-    columns.push_back("state:" + variable.name);
-    labels.push_back(variable.name);
+    columns.push_back(prefix + "state:" + variable.name);
+    labels.push_back(prefix + variable.name);
   }
   Field & field = state.add(columns);
   field.labels = labels;
@@ -32,13 +32,13 @@ addAmounts(State & state, const StateLayout & layout)
 }
 
 Field &
-addReported(State & state, const StateLayout & layout)
+addReported(State & state, const StateLayout & layout, const std::string & prefix = "")
 {
   std::vector<std::string> columns, labels;
   for (const auto & reported : layout.reported)
   {
-    columns.push_back("reported:" + std::to_string(columns.size()) + ":" + reported.name);
-    labels.push_back(reported.isHint() ? "" : reported.name);
+    columns.push_back(prefix + "reported:" + std::to_string(columns.size()) + ":" + reported.name);
+    labels.push_back(reported.isHint() ? "" : prefix + reported.name);
   }
   Field & field = state.add(columns);
   field.labels = labels;
@@ -82,23 +82,56 @@ ProcessContext::ProcessContext(MPI_Comm comm,
     clock(state.add({"time", "dt", "step"}, Field::Role::Primary, Field::Extent::Run)),
     amounts(addAmounts(state, layout())),
     reported(addReported(state, layout())),
-    temperature(state.add({"given:temperature"}, Field::Role::Given)),
+    given_temperature(state.add({"given:temperature"}, Field::Role::Given)),
+    temperature(settings.heat.model == HeatSettings::Model::Transport ? state.add({"temperature"})
+                                                                      : given_temperature),
     porosity(state.add({"porosity"})),
     water(state.add({"water"})),
     balance(state, layout(), openings, amounts, water),
-    units(settings.chemistry.output_units, *chemistry, zone, amounts, temperature)
+    waters{{"", zone, &amounts, &reported, &water}}
 {
   porosity.inherited = water.inherited = false;
-  auto & celsius = temperature.change();
+  auto & celsius = given_temperature.change();
   for (std::size_t cell = 0; cell < zone.size(); ++cell)
     celsius[cell] = chemistry->temperature(zone[cell]);
+  show(waters.front(), "");
+  state.show({"porosity", "1", &porosity});
+}
 
+const PoreWater &
+ProcessContext::addStagnantWater()
+{
+  const std::size_t place = waters.size() - 1;
+  const std::string & name = settings.stagnant.at(place).name;
+  const auto number = static_cast<int>(settings.zones.size() + place);
+  const std::string prefix = "stagnant:" + name + ":";
+  waters.push_back({prefix,
+                    std::vector(zone.size(), number),
+                    &addAmounts(state, layout(), prefix),
+                    &addReported(state, layout(), prefix),
+                    &state.add({prefix + "water"})});
+  PoreWater & added = waters.back();
+  if (const auto & sized = settings.chemistry.cell_solution)
+    added.litres = chemistry->initialState(number)[StateLayout::water] /
+                   chemistry->solution(*sized)[StateLayout::water];
+  added.water->inherited = false;
+  balance.include(*added.amounts, *added.water);
+  show(added, name + "_");
+  return added;
+}
+
+void
+ProcessContext::show(const PoreWater & of, const std::string & prefix)
+{
+  auto & units = _units.emplace_back(
+      settings.chemistry.output_units, *chemistry, of.zone, *of.amounts, temperature);
   for (const auto & field : layout().fields)
   {
-    OutputField output{field.name, field.units, &amounts, field.variables, kindOf(layout(), field)};
+    OutputField output{
+        prefix + field.name, field.units, of.amounts, field.variables, kindOf(layout(), field)};
     if (field.reported >= 0)
     {
-      output.field = &reported;
+      output.field = of.reported;
       output.columns = {static_cast<std::size_t>(field.reported)};
       output.is_reported = true;
     }
@@ -106,7 +139,6 @@ ProcessContext::ProcessContext(MPI_Comm comm,
       units.apply(output);
     state.show(output);
   }
-  state.show({"porosity", "1", &porosity});
 }
 
 std::vector<double>

@@ -4,6 +4,7 @@
 #include "parallel/Collective.h"
 #include "parallel/Reduce.h"
 #include "process/SavedChemistry.h"
+#include "process/StagnantProcess.h"
 #include "storage/RunFiles.h"
 
 #include <xxhash.h>
@@ -21,14 +22,18 @@ constexpr double driest = 1e-7;
 
 /// Also of a zone's place in the input, by which the cache knows it. Each fits a double.
 std::vector<double>
-digestsOfZones(const Chemistry & chemistry, std::size_t zones)
+digestsOfZones(const Chemistry & chemistry, std::size_t zones, std::size_t stagnant)
 {
+  std::string of_stagnant;
+  for (std::size_t zone = zones; zone < zones + stagnant; ++zone)
+    of_stagnant += chemistry.zoneSignature(static_cast<int>(zone));
   std::map<std::string, std::size_t> first_place;
   std::vector<double> digests;
   for (std::size_t zone = 0; zone < zones; ++zone)
   {
     const auto & [text, place] =
-        *first_place.emplace(chemistry.zoneSignature(static_cast<int>(zone)), zone).first;
+        *first_place.emplace(chemistry.zoneSignature(static_cast<int>(zone)) + of_stagnant, zone)
+             .first;
     digests.push_back(static_cast<double>(XXH64(text.data(), text.size(), place) >> 12U));
   }
   return digests;
@@ -47,14 +52,16 @@ ReactionProcess::ReactionProcess(ProcessContext & context)
     _cell_inputs{&context.water, &context.temperature}
 {
   _all_reported.inherited = _constants.checkpointed = true;
-  const auto digests = digestsOfZones(*context.chemistry, context.settings.zones.size());
+  const auto digests = digestsOfZones(
+      *context.chemistry, context.settings.zones.size(), context.settings.stagnant.size());
   std::transform(context.zone.begin(),
                  context.zone.end(),
                  _constants.change().begin(),
                  [&](int zone) { return digests[zone]; });
   _cells.width = context.amounts.width();
   _cells.reported_width = context.reported.width();
-  _cells.zone = context.zone;
+  for (const auto & water : context.waters)
+    _cells.zone.insert(_cells.zone.end(), water.zone.begin(), water.zone.end());
 
   // No error, because one assignment on the command line may turn the cache off
   const auto & cache = context.settings.cache;
@@ -67,21 +74,34 @@ ReactionProcess::ReactionProcess(ProcessContext & context)
 void
 ReactionProcess::advance(const Interval & interval)
 {
-  static const ReadCells nobody;
-  const ReadCells & read = interval.read ? *interval.read : nobody;
+  const auto & waters = _context.waters;
+  ReadCells read = interval.read ? *interval.read : ReadCells();
+  if (waters.size() > 1 && !interval.read && !_context.hasReactants())
+    return; // the many exchanges of a step need no speciation between them
+  const std::size_t read_cells = read.some.size();
+  for (std::size_t i = 0; i < read_cells * (waters.size() - 1); ++i)
+    read.some.push_back(read.some[i] + _context.state.cells());
   prepareCells();
-  const Loan amounts(_context.amounts, _cells.state), reported(_context.reported, _cells.reported);
-  if (interval.only)
-  {
-    for (std::size_t cell = 0; cell < _cells.size(); ++cell)
-      _cells.reacts[cell] = _cells.reacts[cell] && (*interval.only)[cell];
-    _is_masked = true;
-  }
+  mask(interval);
+  const JointLoan amounts(waters, &PoreWater::amounts, _cells.state);
+  const JointLoan reported(waters, &PoreWater::reported, _cells.reported);
   if (const auto outcome =
           solve(_cells, [&] { return _reactor.react(_cells, interval.time, interval.dt, read); });
       !outcome.solved)
     fail(outcome, _context.clock[ProcessContext::Step] + 1, !interval.is_trial);
   _all_reported.change()[0] = read.all;
+}
+
+void
+ReactionProcess::mask(const Interval & interval)
+{
+  using Waters = Interval::Waters;
+  _is_masked = interval.only || interval.waters != Waters::All;
+  const std::size_t cells = _context.state.cells();
+  for (std::size_t row = 0; _is_masked && row < _cells.size(); ++row)
+    if ((interval.only && !(*interval.only)[row % cells]) ||
+        interval.waters == (row < cells ? Waters::Stagnant : Waters::Mobile))
+      _cells.reacts[row] = false;
 }
 
 Reactor::Outcome
@@ -109,10 +129,16 @@ ReactionProcess::prepareCells()
 {
   if (!std::exchange(_is_masked, false) && !_cell_inputs.isStale())
     return;
-  _cells.temperature = _context.temperature.values();
-  _cells.reacts.resize(_cells.size());
-  for (std::size_t cell = 0; cell < _cells.size(); ++cell)
-    _cells.reacts[cell] = _context.water[cell] >= driest * _context.domain.grid.cells[cell].volume;
+  const auto & celsius = _context.temperature.values();
+  _cells.temperature.clear();
+  _cells.reacts.clear();
+  for (const auto & water : _context.waters)
+  {
+    _cells.temperature.insert(_cells.temperature.end(), celsius.begin(), celsius.end());
+    for (std::size_t cell = 0; cell < celsius.size(); ++cell)
+      _cells.reacts.push_back((*water.water)[cell] >=
+                              driest * _context.domain.grid.cells[cell].volume);
+  }
   _cell_inputs.markCurrent();
 }
 
@@ -120,7 +146,7 @@ void
 ReactionProcess::start(double)
 {
   double * row = _context.amounts.change().data();
-  for (std::size_t cell = 0; cell < _cells.size(); ++cell, row += _cells.width)
+  for (std::size_t cell = 0; cell < _context.state.cells(); ++cell, row += _cells.width)
   {
     const double water = _context.water[cell];
     if (water == 0)
@@ -143,7 +169,8 @@ ReactionProcess::completeStart()
   if (_all_reported[0] != 0)
     return;
   prepareCells();
-  const Loan amounts(_context.amounts, _cells.state), reported(_context.reported, _cells.reported);
+  const JointLoan amounts(_context.waters, &PoreWater::amounts, _cells.state);
+  const JointLoan reported(_context.waters, &PoreWater::reported, _cells.reported);
   if (const auto outcome = solve(_cells, [&] { return _reactor.equilibrate(_cells); });
       !outcome.solved)
     fail(outcome, 0, true);
@@ -157,28 +184,31 @@ ReactionProcess::completeReported()
     return;
   prepareCells();
   CellStates solved = _cells;
-  solved.state = _context.amounts.values();
-  solved.reported = _context.reported.values();
+  solved.state = joined(_context.waters, &PoreWater::amounts);
+  auto reported = solved.reported = joined(_context.waters, &PoreWater::reported);
   if (const auto outcome = solve(solved, [&] { return _reactor.equilibrate(solved); });
       !outcome.solved)
     fail(outcome, _context.clock[ProcessContext::Step], false);
-  auto & reported = _context.reported.change();
   for (std::size_t place = 0; place < reported.size(); ++place)
     if (!_context.layout().reported[place % solved.reported_width].isHint())
       reported[place] = solved.reported[place];
+  distribute(reported, _context.waters, &PoreWater::reported);
   _all_reported.change()[0] = 1;
 }
 
 void
 ReactionProcess::adapt(SavedState & saved, bool starts_new_run)
 {
+  StagnantProcess::checkDomains(saved, _context.waters);
   _saved_reported = reportedNames(saved);
-  const bool is_same = matchAmounts(saved, _context, starts_new_run);
-  const bool has_all = matchReported(saved, _context, is_same);
   // Checkpoints of format 1 may lack the flag; their values were all reported
   double & flag = saved.values.emplace(_all_reported.columns[0], 1).first->second;
-  if (!is_same || !has_all)
-    flag = 0;
+  for (const auto & water : _context.waters)
+  {
+    const bool is_same = matchAmounts(saved, _context, water, starts_new_run);
+    if (!matchReported(saved, _context, water, is_same) || !is_same)
+      flag = 0;
+  }
   if (!starts_new_run)
     requireSameConstants(saved);
 }
@@ -191,7 +221,7 @@ ReactionProcess::requireSameConstants(const SavedState & saved) const
     return;
   const auto compare = [&]
   {
-    for (std::size_t cell = 0; cell < _cells.size(); ++cell)
+    for (std::size_t cell = 0; cell < _context.state.cells(); ++cell)
       if (found->second[cell] != _constants[cell])
         throw Error(
             "The checkpoint is from another chemistry: zone '" +
@@ -220,7 +250,8 @@ ReactionProcess::fail(const Reactor::Outcome & outcome, double step, bool leave_
 {
   const auto & domain = _context.domain;
   const auto & failure = outcome.failure;
-  const auto * cell = failure ? &domain.grid.cells[failure->cell] : nullptr;
+  const auto * cell =
+      failure ? &domain.grid.cells[failure->cell % _context.state.cells()] : nullptr;
   const double priority = cell ? static_cast<double>(domain.grid.total_cells - cell->id) : 0;
   const bool is_first = maxOver(domain.comm, priority) == priority;
   const std::string in_step = "in step " + std::to_string(static_cast<std::int64_t>(step));
@@ -229,8 +260,8 @@ ReactionProcess::fail(const Reactor::Outcome & outcome, double step, bool leave_
     if (!failure || !is_first)
       return;
     std::string message = "PHREEQC did not converge in " + describe(*cell) + ", of zone '" +
-                          _context.settings.zones[_context.zone[failure->cell]].name + "', " +
-                          in_step + ", which starts at " +
+                          _context.settings.reactor().zones[_cells.zone[failure->cell]].name +
+                          "', " + in_step + ", which starts at " +
                           describe(_context.clock[ProcessContext::Time]) +
                           " s, even with safer settings and shorter substeps.";
     if (leave_file)

@@ -30,12 +30,15 @@ startsWith(const std::string & text, const std::string & prefix)
 } // namespace
 
 bool
-matchAmounts(SavedState & saved, const ProcessContext & context, bool starts_new_run)
+matchAmounts(SavedState & saved,
+             const ProcessContext & context,
+             const PoreWater & water,
+             bool starts_new_run)
 {
-  const auto & columns = context.amounts.columns;
+  const auto & columns = water.amounts->columns;
   std::vector<std::string> held;
   for (const auto & entry : saved.cells)
-    if (startsWith(entry.first, "state:"))
+    if (startsWith(entry.first, water.prefix + "state:"))
       held.push_back(entry.first);
   for (const auto & name : held)
     if (std::find(columns.begin(), columns.end(), name) == columns.end())
@@ -48,11 +51,11 @@ matchAmounts(SavedState & saved, const ProcessContext & context, bool starts_new
         owner + suffix == columns[v] && saved.cells.count(owner) && !saved.cells.count(columns[v]))
     {
       auto & values = saved.cells[columns[v]];
-      for (const int zone : context.zone)
+      for (const int zone : water.zone)
         values.push_back(context.chemistry->initialState(zone)[v]);
     }
 
-  for (std::size_t v = 0; starts_new_run && v < columns.size(); ++v)
+  for (std::size_t v = 0; starts_new_run && !held.empty() && v < columns.size(); ++v)
   {
     const auto kind = context.layout().variables[v].kind;
     // Such as "state:exchange:X:" for "state:exchange:X:Zn"
@@ -80,20 +83,24 @@ reportedNames(const SavedState & saved)
 }
 
 bool
-matchReported(SavedState & saved, const ProcessContext & context, bool keep_hints)
+matchReported(SavedState & saved,
+              const ProcessContext & context,
+              const PoreWater & water,
+              bool keep_hints)
 {
   // Two may have one name
   std::map<std::string, std::map<std::size_t, std::vector<double>>> by_name;
-  for (auto entry = saved.cells.lower_bound(reported_prefix);
-       entry != saved.cells.end() && startsWith(entry->first, reported_prefix);
+  const std::string prefix = water.prefix + reported_prefix;
+  for (auto entry = saved.cells.lower_bound(prefix);
+       entry != saved.cells.end() && startsWith(entry->first, prefix);
        entry = saved.cells.erase(entry))
   {
-    const auto [place, name] = placeAndName(entry->first);
+    const auto [place, name] = placeAndName(entry->first.substr(water.prefix.size()));
     by_name[name][place] = std::move(entry->second);
   }
 
   const auto & reported = context.layout().reported;
-  const auto & columns = context.reported.columns;
+  const auto & columns = water.reported->columns;
   bool has_all = true;
   for (std::size_t r = 0; r < reported.size(); ++r)
     if (auto & found = by_name[reported[r].name]; !found.empty())

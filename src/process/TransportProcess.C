@@ -2,6 +2,7 @@
 
 #include "model/Locate.h"
 #include "parallel/Collective.h"
+#include "process/CellSpecies.h"
 
 #include <algorithm>
 #include <cmath>
@@ -37,11 +38,16 @@ TransportProcess::TransportProcess(ProcessContext & context, const FlowProcess &
   : _context(context),
     _flow(flow),
     _substeps(context.state.add({"substeps"}, Field::Role::Primary, Field::Extent::Run)),
+    _species(context.settings.transport.diffusion_model == TransportSettings::Diffusion::BySpecies
+                 ? std::make_unique<CellSpecies>(context)
+                 : nullptr),
     _transport(context.domain,
                context.settings,
                context.openings,
                context.zone,
-               solutesOf(context.layout())),
+               solutesOf(context.layout()),
+               dispersivitiesOf(context.settings),
+               _species.get()),
     _plan_inputs{&flow.waterBefore(), &context.water}
 {
   _cells.width = context.amounts.width();
@@ -104,7 +110,7 @@ TransportProcess::advance(const Interval & interval)
 bool
 TransportProcess::hasReactants() const
 {
-  return _context.layout().width() > _context.layout().components;
+  return _context.hasReactants() || _context.waters.size() > 1;
 }
 
 bool

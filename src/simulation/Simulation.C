@@ -237,8 +237,8 @@ Simulation::setTemperature(const std::vector<double> & temperature)
                       return "";
                     return describe(value) + "; it must be finite and in degrees Celsius";
                   });
-  _context->temperature.change() = temperature;
-  _context->temperature.checkpointed = true;
+  _context->given_temperature.change() = temperature;
+  _context->given_temperature.checkpointed = true;
 }
 
 void

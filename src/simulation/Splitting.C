@@ -14,7 +14,11 @@ coincide(double a, double b, double length)
 SplitStep::SplitStep(ProcessList & processes,
                      const CouplingSettings & settings,
                      const Interval & step)
-  : _processes(processes), _order(orderOf(settings)), _step(step)
+  : _processes(processes),
+    _order(orderOf(settings)),
+    _exchanges_as_phreeqc(processes.stagnant &&
+                          settings.splitting == CouplingSettings::Splitting::Phreeqc),
+    _step(step)
 {
 }
 
@@ -27,12 +31,25 @@ SplitStep::orderOf(const CouplingSettings & settings)
 void
 SplitStep::move(int pieces)
 {
-  if (_order == 2 && !isLong())
-    reactUntil(0.5, nullptr);
-  _may_react_within = _reacted == 0;
-  const double length = _step.dt / pieces;
-  for (int piece = 0; piece < pieces; ++piece)
+  auto & transport = _processes.transport;
+  const bool exchanges = _processes.stagnant && !_exchanges_as_phreeqc;
+  bool is_centred = _order == 2 || exchanges;
+  int rounds = 1;
+  if (exchanges || (is_centred && transport.disperses()))
+  {
+    const double first = std::min(_step.dt, _processes.nextStop(_step.time) - _step.time);
+    const bool flow_differs = _processes.flow.foresee(_step.time, first);
+    rounds = exchanges ? _processes.stagnant->roundsOf(_step.dt) : 1;
+    is_centred = !transport.disperses() || !transport.reactsWithin(first / rounds, flow_differs);
+  }
+  _may_react_within = !is_centred;
+  const double length = _step.dt / (rounds * pieces);
+  for (int piece = 0; piece < rounds * pieces; ++piece)
+  {
+    if (const int round = piece / pieces; is_centred && piece % pieces == 0)
+      reactUntil((round + 0.5) / rounds, nullptr);
     moveBetweenStops(_step.time + piece * length, length);
+  }
   _moved = true;
 }
 
@@ -44,14 +61,6 @@ SplitStep::lengthOf(double part) const
   return std::abs(count * part - 1) < 1e-9 ? _step.dt / count : part * _step.dt;
 }
 
-bool
-SplitStep::isLong()
-{
-  const double length = std::min(_step.dt, _processes.nextStop(_step.time) - _step.time);
-  return _processes.transport.disperses() &&
-         _processes.transport.reactsWithin(length, _processes.flow.foresee(_step.time, length));
-}
-
 void
 SplitStep::reactWithin(double from, double to, const std::vector<bool> * only)
 {
@@ -60,8 +69,9 @@ SplitStep::reactWithin(double from, double to, const std::vector<bool> * only)
   if (constexpr double rounding = 1e-12; from > _reacted + rounding)
     reactUntil(from, nullptr);
   const double time = _step.time + from * _step.dt, length = lengthOf(to - from);
-  _processes.advance(Process::Stage::Reaction,
-                     {time, length, nullptr, false, _step.is_trial, only});
+  _processes.advance(
+      Process::Stage::Reaction,
+      {time, length, nullptr, false, _step.is_trial, only, {}, Interval::Waters::Mobile});
   _reacted = to;
 }
 
@@ -70,6 +80,7 @@ SplitStep::react(const ReadCells * read)
 {
   if (!_moved)
     _processes.advance(Process::Stage::Movement, {_step.time, _step.dt, nullptr, true});
+  _mixed = 1;
   reactUntil(1, read);
 }
 
@@ -77,8 +88,43 @@ void
 SplitStep::reactUntil(double part, const ReadCells * read)
 {
   const double time = _step.time + _reacted * _step.dt, length = lengthOf(part - _reacted);
-  _processes.advance(Process::Stage::Reaction, {time, length, read, false, _step.is_trial});
   _reacted = part;
+  Interval interval{time, length, nullptr, false, _step.is_trial};
+  if (_exchanges_as_phreeqc)
+  {
+    interval.waters = Interval::Waters::Mobile;
+    _processes.advance(Process::Stage::Reaction, interval);
+    if (_mixed > _exchanged || read)
+      exchangeAsPhreeqc(read);
+    return;
+  }
+  const int cycles = _processes.stagnant ? _processes.stagnant->cyclesOf(length, _step.dt) : 1;
+  interval.dt = length / cycles;
+  for (int cycle = 0; cycle < cycles; ++cycle)
+  {
+    interval.time = time + cycle * interval.dt;
+    interval.read = cycle + 1 == cycles ? read : nullptr;
+    _processes.advance(Process::Stage::Reaction, interval);
+  }
+}
+
+void
+SplitStep::exchangeAsPhreeqc(const ReadCells * read)
+{
+  Interval interval{_step.time + _exchanged * _step.dt,
+                    lengthOf(_mixed - _exchanged),
+                    read,
+                    false,
+                    _step.is_trial};
+  interval.waters = Interval::Waters::Stagnant;
+  _processes.stagnant->advance(interval);
+  _processes.reaction.advance(interval);
+  _exchanged = _mixed;
+
+  interval.time = _step.time + _reacted * _step.dt;
+  interval.dt = 0;
+  interval.waters = Interval::Waters::Mobile;
+  _processes.reaction.advance(interval);
 }
 
 void
@@ -90,7 +136,10 @@ SplitStep::moveBetweenStops(double time, double length)
     const double offset = (start - _step.time) / _step.dt, part = dt / _step.dt;
     if (_may_react_within)
       interval.react = [&](double from, double to, const std::vector<bool> * only)
-      { reactWithin(offset + from * part, std::min(offset + to * part, 1.), only); };
+      {
+        _mixed = std::min(offset + _processes.transport.mixedPart() * part, 1.);
+        reactWithin(offset + from * part, std::min(offset + to * part, 1.), only);
+      };
     _processes.advance(Process::Stage::Movement, interval);
   };
   const double end = time + length;

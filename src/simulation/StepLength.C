@@ -151,18 +151,21 @@ StepLength::distanceFrom(const State::Backup & other) const
     squares[place] += (first - second) * (first - second);
     largest[place] = std::max({largest[place], std::abs(first), std::abs(second)});
   };
-  const auto &amounts = other.valuesOf(_context.amounts), &water = other.valuesOf(_context.water);
-  for (std::size_t cell = 0; cell < water.size(); ++cell)
+  for (const PoreWater & own : _context.waters)
   {
-    if (water[cell] == 0)
-      continue;
-    ++squares.back();
-    const double *first = &amounts[cell * layout.width()], *second = _context.amounts.row(cell);
-    for (std::size_t k = StateLayout::first_element; k < layout.components; ++k)
+    const auto &amounts = other.valuesOf(*own.amounts), &water = other.valuesOf(*own.water);
+    for (std::size_t cell = 0; cell < water.size(); ++cell)
     {
-      compare(2 * k, first[k], second[k]);
-      compare(
-          2 * k + 1, immobile(first, k), immobile(second, k) * _context.water[cell] / water[cell]);
+      if (water[cell] == 0)
+        continue;
+      ++squares.back();
+      const double *first = &amounts[cell * layout.width()], *second = own.amounts->row(cell);
+      for (std::size_t k = StateLayout::first_element; k < layout.components; ++k)
+      {
+        compare(2 * k, first[k], second[k]);
+        compare(
+            2 * k + 1, immobile(first, k), immobile(second, k) * (*own.water)[cell] / water[cell]);
+      }
     }
   }
   sumAndMaxOver(_context.domain.comm, squares, largest);

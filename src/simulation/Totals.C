@@ -107,6 +107,8 @@ Totals::readState()
   _summary.substeps = _processes.transport.substeps();
   _summary.cell_updates = _summary.step * _context.domain.grid.total_cells;
   _context.balance.report(_summary);
+  if (_processes.heat)
+    _processes.heat->report(_summary);
   if (const auto model = _context.settings.flow.model;
       model != FlowSettings::Model::Darcy && model != FlowSettings::Model::Snapshots)
     _summary.water_error.reset();

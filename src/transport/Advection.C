@@ -14,8 +14,12 @@ Advection::Advection(Domain & domain,
     _openings(openings),
     _components(solutes.size()),
     _next(domain.grid, openings.size(), static_cast<int>(solutes.size())),
-    _lanes(solutes, _next.stride())
+    _lanes(solutes, _next.stride()),
+    _reinjection(domain.comm, openings, solutes.size())
 {
+  for (std::size_t k = 0; k < solutes.size(); ++k)
+    if (solutes[k].books_excess)
+      _booking_excess.push_back(k);
   if (_settings.scheme == TransportSettings::Scheme::Tvd)
     _limiter.emplace(domain, openings, solutes);
 }
@@ -36,17 +40,20 @@ Advection::advance(const Movement & movement, Concentrations & now, Crossings & 
     for (std::size_t k = 0; k < _components; ++k)
       entry.in[k] += volume * now.row(now.inflowRow(inlet.opening))[k];
   }
+  _reinjection.begin(now);
   if (_levels.size() == 1)
     sweepOneLevel(movement, now, crossings);
   else
     sweepLevels(movement, now, crossings);
+  _reinjection.end(now);
 }
 
 void
 Advection::plan(const Movement & movement, Concentrations & now)
 {
   const auto & grid = _domain.grid;
-  _substeps.emplace(_domain, _settings, movement);
+  _substeps.emplace(_domain, _settings, movement, _reinjection.receivers(movement.flow));
+  _reinjection.plan(movement.flow, _substeps->flux_scale);
   if (movement.announce)
     movement.announce(*_substeps);
   _water_changes = movement.water_before != movement.water_after;
@@ -107,10 +114,11 @@ Advection::planCell(const Movement & movement,
   };
   const auto addPassage = [&](int opening, double entering)
   {
-    if (entering > 0 && opening < _openings.size() && !_openings[opening].schedule.solution.empty())
+    if (entering > 0 && opening < _openings.size() && _openings[opening].hasInflow())
     {
       addEntry(now.inflowRow(opening), entering, -1);
-      _inlets.push_back({cell, opening, entering});
+      if (_openings[opening].reinjects.empty())
+        _inlets.push_back({cell, opening, entering});
     }
     else if (entering != 0)
       level.outlets.push_back({cell, opening, -entering});
@@ -163,6 +171,7 @@ Advection::sweepOneLevel(const Movement & movement, Concentrations & now, Crossi
   std::copy(now.row(now.inflowRow(0)), now.row(now.scratchRow(0)), _next.row(now.inflowRow(0)));
   for (std::int64_t substep = 1; substep <= _substeps->base; ++substep)
   {
+    _reinjection.supply(movement.dt / static_cast<double>(_substeps->base), now, crossings);
     _domain.halo.begin(now.data(), stride);
     prepare(movement, 0, substep, now, crossings);
     if (!_limiter)
@@ -187,6 +196,8 @@ Advection::sweepLevels(const Movement & movement, Concentrations & now, Crossing
   for (std::int64_t tick = 1; tick <= _substeps->count(finest); ++tick)
   {
     haloFrom(updated).update(now.data(), stride);
+    _reinjection.supply(
+        movement.dt / static_cast<double>(_substeps->count(finest)), now, crossings);
     for (int level = updated; level <= finest; ++level)
       for (const auto & feed : _levels[level].takes)
         std::copy_n(now.row(feed.to), stride, now.row(feed.row));
@@ -229,6 +240,10 @@ Advection::prepare(const Movement & movement,
     for (std::size_t k = 0; k < _components; ++k)
       entry.out[k] += volume * own[k];
   }
+  for (const std::size_t k : _booking_excess)
+    for (const auto * sweep : {&_levels[level].inner.sweep, &_levels[level].rim.sweep})
+      for (std::size_t i = 0; i < sweep->excess.size(); ++i)
+        crossings.entries.back().out[k] += length * sweep->excess[i] * now.row(sweep->cell[i])[k];
   if (!_water_changes)
     return;
   const double left = 1 - static_cast<double>(substep) / count;

@@ -13,53 +13,6 @@ namespace
 {
 constexpr double unlimited = std::numeric_limits<double>::max();
 
-using Matrix = std::array<Point, 3>;
-
-/// Of a positive definite matrix. Elimination keeps the digits that cofactors lose in thin cells.
-Matrix
-invert(Matrix matrix)
-{
-  Matrix inverse{Point{1, 0, 0}, Point{0, 1, 0}, Point{0, 0, 1}};
-  for (std::size_t pivot = 0; pivot < 3; ++pivot)
-  {
-    const double factor = 1 / matrix[pivot][pivot];
-    matrix[pivot] = factor * matrix[pivot];
-    inverse[pivot] = factor * inverse[pivot];
-    for (std::size_t row = 0; row < 3; ++row)
-      if (const double part = matrix[row][pivot]; row != pivot)
-      {
-        matrix[row] = matrix[row] - part * matrix[pivot];
-        inverse[row] = inverse[row] - part * inverse[pivot];
-      }
-  }
-  return inverse;
-}
-
-/// Whether the line between some two cells is oblique to their face
-bool
-isSkewed(const Domain & domain)
-{
-  const auto & grid = domain.grid;
-  const auto is_oblique = [&](const Grid::Face & face)
-  {
-    if (face.neighbour < 0)
-      return false;
-    const Point line = grid.cells[face.neighbour].centroid - grid.cells[face.cell].centroid;
-    return norm(cross(line, face.normal)) > 1e-6 * norm(line);
-  };
-  return anyOver(domain.comm, std::any_of(grid.faces.begin(), grid.faces.end(), is_oblique));
-}
-
-/// Three, unless the mesh lies along x, or in the plane of x and y
-std::size_t
-countAxes(const Domain & domain)
-{
-  double axes = 1;
-  for (const auto & face : domain.grid.faces)
-    axes = std::max(axes, face.normal[2] != 0 ? 3. : face.normal[1] != 0 ? 2. : 1.);
-  return static_cast<std::size_t>(maxOver(domain.comm, axes));
-}
-
 /// The cap on each of some losses that brings their sum down to `most`. Small ones stay as they
 /// are.
 double
@@ -82,40 +35,11 @@ CrossDispersion::CrossDispersion(Domain & domain,
   : _domain(domain),
     _tensor(tensor),
     _solutes(solutes),
-    _axes(countAxes(domain)),
-    _is_skewed(isSkewed(domain)),
+    _gradients(domain, tensor),
     _folding(solutes),
     _variation(solutes.size()),
     _folded(solutes.size())
 {
-  const auto & grid = domain.grid;
-  for (int cell = 0; cell < grid.owned; ++cell)
-  {
-    // These small weights give no slope to a direction in which the cell has no neighbour
-    const double of_closed_face = 1e-6, ridge = 1e-12;
-    Matrix matrix{};
-    for (const auto & link : domain.links.of(cell))
-    {
-      const auto & face = grid.faces[link.face];
-      const Point & centre = grid.cells[cell].centroid;
-      const Point line = crosses(link) ? grid.cells[link.other].centroid - centre
-                                       : 2 * dot(face.centroid - centre, face.normal) * face.normal;
-      const double weight = (crosses(link) ? 1 : of_closed_face) * fitWeight(line);
-      for (std::size_t axis = 0; axis < 3; ++axis)
-        matrix[axis] = matrix[axis] + (weight * line[axis]) * line;
-    }
-    const double trace = matrix[0][0] + matrix[1][1] + matrix[2][2];
-    for (std::size_t axis = 0; axis < 3; ++axis)
-      matrix[axis][axis] += ridge * trace;
-    _inverse.push_back(invert(matrix));
-  }
-}
-
-double
-CrossDispersion::fitWeight(const Point & line) const
-{
-  // Favouring near neighbours makes the fluxes unstable in cells that are both skewed and long
-  return _is_skewed ? 1 : 1 / dot(line, line);
 }
 
 double
@@ -139,35 +63,6 @@ CrossDispersion::meanRate(const std::vector<double> & water) const
 }
 
 void
-CrossDispersion::findGradients(const Concentrations & now)
-{
-  const auto & grid = _domain.grid;
-  const std::size_t components = _solutes.size(), width = _axes * components;
-  _gradients.assign(grid.cells.size() * width, 0);
-  for (int cell = 0; cell < grid.owned; ++cell)
-    for (const auto & link : _domain.links.of(cell))
-      if (crosses(link))
-      {
-        const Point line = grid.cells[link.other].centroid - grid.cells[cell].centroid;
-        const double *own = now.row(cell), *other = now.row(link.other);
-        for (std::size_t axis = 0; axis < _axes; ++axis)
-        {
-          const double weight = dot(_inverse[cell][axis], line) * fitWeight(line);
-          double * slopes = _gradients.data() + cell * width + axis * components;
-          for (std::size_t k = 0; k < components; ++k)
-            slopes[k] += weight * (other[k] - own[k]);
-        }
-      }
-  _domain.halo.update(_gradients.data(), static_cast<int>(width));
-}
-
-bool
-CrossDispersion::crosses(const Links::Link & link) const
-{
-  return link.other >= 0 && _tensor.conductance[link.face] > 0;
-}
-
-void
 CrossDispersion::findFlux(const Links::Link & link, double * flux) const
 {
   const auto & face = _domain.grid.faces[link.face];
@@ -175,10 +70,10 @@ CrossDispersion::findFlux(const Links::Link & link, double * flux) const
   const std::size_t components = _solutes.size();
   const double conductance = link.sign * _tensor.conductance[link.face];
   std::fill_n(flux, components, 0.);
-  for (std::size_t axis = 0; axis < _axes; ++axis)
+  for (std::size_t axis = 0; axis < _gradients.axes(); ++axis)
   {
-    const double * first = _gradients.data() + (face.cell * _axes + axis) * components;
-    const double * second = _gradients.data() + (face.neighbour * _axes + axis) * components;
+    const double * first = _gradients.at(face.cell, axis);
+    const double * second = _gradients.at(face.neighbour, axis);
     for (std::size_t k = 0; k < components; ++k)
       flux[k] += conductance * (lean[0][axis] * first[k] + lean[1][axis] * second[k]);
   }
@@ -196,7 +91,7 @@ CrossDispersion::findAllowed(int cell,
   _flux.resize(std::max(_flux.size(), links.size() * components));
   std::size_t faces = 0;
   for (const auto & link : links)
-    if (crosses(link))
+    if (_gradients.crosses(link))
     {
       double * flux = &_flux[components * faces++];
       findFlux(link, flux);
@@ -272,7 +167,7 @@ CrossDispersion::add(double dt,
 {
   const auto & grid = _domain.grid;
   const std::size_t components = _solutes.size(), width = 3 * components + 1;
-  findGradients(now);
+  _gradients.find(now.data(), now.stride(), components);
   _influence.setScales(_solutes, extremes);
   _allowed.resize(grid.cells.size() * width);
   for (int cell = 0; cell < grid.owned; ++cell)
@@ -281,7 +176,7 @@ CrossDispersion::add(double dt,
 
   for (int cell = 0; cell < grid.owned; ++cell)
     for (const auto & link : _domain.links.of(cell))
-      if (crosses(link))
+      if (_gradients.crosses(link))
       {
         findFlux(link, _flux.data());
         const double weight = weightOf(cell, link, now), factor = dt / water[cell];

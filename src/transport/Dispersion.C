@@ -20,7 +20,7 @@ Dispersion::Dispersion(Domain & domain,
 {
 }
 
-const std::vector<double> &
+void
 Dispersion::describe(const FlowField & flow, const std::vector<double> & water, bool as_phreeqc)
 {
   _system.reset();
@@ -28,7 +28,7 @@ Dispersion::describe(const FlowField & flow, const std::vector<double> & water, 
   _water = water;
   auto & conductance = _tensor.emplace(_domain, _openings, _coefficients, flow, water).conductance;
   if (!as_phreeqc)
-    return conductance;
+    return;
   auto halved = _coefficients;
   for (auto & cell : halved)
     cell.longitudinal /= 2;
@@ -36,7 +36,6 @@ Dispersion::describe(const FlowField & flow, const std::vector<double> & water, 
   for (const auto & opening : _openings)
     for (const int face : opening.faces)
       conductance[face] = at_ends.conductance[face];
-  return conductance;
 }
 
 void

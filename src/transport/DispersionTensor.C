@@ -71,11 +71,12 @@ std::vector<Dispersivity>
 dispersivitiesOf(const Settings & settings)
 {
   const auto & common = settings.transport;
+  const bool is_common = common.diffusion_model == TransportSettings::Diffusion::Common;
   std::vector<Dispersivity> of_zones;
   for (const auto & own : settings.zones)
   {
     const double transverse = own.transverse_dispersivity.value_or(common.transverse_dispersivity);
-    of_zones.push_back({own.diffusion.value_or(common.diffusion),
+    of_zones.push_back({is_common ? own.diffusion.value_or(common.diffusion) : 0,
                         own.longitudinal_dispersivity.value_or(common.longitudinal_dispersivity),
                         transverse,
                         own.vertical_transverse_dispersivity.value_or(

@@ -220,8 +220,7 @@ Limiter::survey(int cell,
     const double * beyond = own;
     if (link.other >= 0 && entering != 0)
       beyond = fold(link.other, slot + 1);
-    else if (entering > 0 && opening < _openings.size() &&
-             !_openings[opening].schedule.solution.empty())
+    else if (entering > 0 && opening < _openings.size() && _openings[opening].hasInflow())
       beyond = fold(now.inflowRow(opening), slot + 1);
     _beyond[slot] = beyond;
     _entering[slot] = entering;

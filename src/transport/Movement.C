@@ -40,7 +40,7 @@ Extremes::Extremes(const Domain & domain,
     if (water[cell] > 0)
       include(cell);
   for (int opening = 0; opening < openings.size(); ++opening)
-    if (!openings[opening].schedule.solution.empty())
+    if (openings[opening].is_given)
       include(concentrations.inflowRow(opening));
   sumAndMaxOver(domain.comm, none, maxima);
 

@@ -54,7 +54,10 @@ spreading(const Domain & domain, const FlowField & flow, int cell)
 }
 } // namespace
 
-Substeps::Substeps(Domain & domain, const TransportSettings & settings, const Movement & movement)
+Substeps::Substeps(Domain & domain,
+                   const TransportSettings & settings,
+                   const Movement & movement,
+                   const std::vector<int> & finest_cells)
   : courant(turnovers(domain, movement))
 {
   const int owned = domain.grid.owned;
@@ -85,6 +88,8 @@ Substeps::Substeps(Domain & domain, const TransportSettings & settings, const Mo
            });
   sumAndMaxOver(domain.comm, sums, maxima);
   const double most = maxima[0], least = std::min(most, -maxima[1]);
+  for (const int cell : finest_cells)
+    needed[cell] = most;
 
   const bool is_local = settings.substeps == TransportSettings::Substeps::Local;
   base = static_cast<std::int64_t>(is_local ? least : most);

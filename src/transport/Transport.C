@@ -12,13 +12,17 @@ namespace
 {
 /// However long a step, backward Euler in so many parts is within 0.5 % of a jump's height
 constexpr double most_substeps = 32;
+/// The same for species, which may be eight times as slow as the fastest
+constexpr double most_of_species = 8 * most_substeps;
 } // namespace
 
 Transport::Transport(Domain & domain,
                      const Settings & settings,
                      const Openings & openings,
                      const std::vector<int> & zone,
-                     const std::vector<Solute> & solutes)
+                     const std::vector<Solute> & solutes,
+                     const std::vector<Dispersivity> & of_zone,
+                     SpeciesModel * species)
   : _domain(domain),
     _owned(domain.grid.owned),
     _components(solutes.size()),
@@ -33,12 +37,12 @@ Transport::Transport(Domain & domain,
 {
   domain.halo.choose(settings.transport.halo_exchange, _now.stride());
 
-  const auto of_zone = dispersivitiesOf(settings);
-  if (std::none_of(of_zone.begin(), of_zone.end(), [](const auto & one) { return one.any(); }))
-    return;
   std::vector<Dispersivity> of_cell(zone.size());
   std::transform(zone.begin(), zone.end(), of_cell.begin(), [&](int z) { return of_zone[z]; });
-  _dispersion.emplace(domain, openings, solutes, std::move(of_cell));
+  if (species)
+    _species.emplace(domain, openings, solutes, of_cell, *species);
+  if (std::any_of(of_zone.begin(), of_zone.end(), [](const auto & one) { return one.any(); }))
+    _dispersion.emplace(domain, openings, solutes, std::move(of_cell));
 }
 
 void
@@ -48,16 +52,33 @@ Transport::setInflow(int opening, const std::vector<double> & solution)
 }
 
 void
+Transport::describeMedium(const FlowField & flow, const std::vector<double> & water)
+{
+  // With -multi_d, PHREEQC disperses from a fixed boundary as we do
+  if (_dispersion)
+    _dispersion->describe(flow, water, _splitting == Splitting::Phreeqc && !_species);
+  if (_species)
+    _species->describe(flow, water);
+  _planned = {};
+}
+
+void
 Transport::measure(const Movement & movement)
 {
-  if (_measured && !movement.differs)
+  if (!_measured || movement.differs)
+    describeMedium(movement.flow, movement.water_after);
+  else if (!_species) // whose coefficients follow the temperature
     return;
   const bool as_phreeqc = _splitting == Splitting::Phreeqc;
+  auto conductance = _species ? _species->measure() : std::vector<double>();
   if (_dispersion)
-    _mixings = Mixings(
-        _domain, movement, _dispersion->describe(movement.flow, movement.water_after, as_phreeqc));
-  else if (as_phreeqc)
-    _mixings = Mixings(_domain, movement, {});
+  {
+    conductance.resize(_dispersion->conductance().size());
+    for (std::size_t face = 0; face < conductance.size(); ++face)
+      conductance[face] += _dispersion->conductance()[face];
+  }
+  if (disperses() || as_phreeqc)
+    _mixings = Mixings(_domain, movement, conductance);
   // Each mixing would repeat the substeps of the cross terms, which can multiply a run's time by
   // ten
   constexpr double usual_most = 1000;
@@ -65,7 +86,6 @@ Transport::measure(const Movement & movement)
       !as_phreeqc && _mixings.flows && _dispersion && _dispersion->hasCrossTerms();
   _max_mixings = _given_mixings > 0 ? _given_mixings : is_oblique ? 1 : usual_most;
   _measured = true;
-  _planned = {};
 }
 
 bool
@@ -110,8 +130,16 @@ Transport::advance(const Movement & movement,
 }
 
 void
-Transport::disperse(double dt, double substeps, bool is_explicit, Crossings & crossings)
+Transport::disperse(const Movement & movement,
+                    double parts,
+                    double substeps,
+                    bool is_explicit,
+                    Crossings & crossings)
 {
+  const double dt = movement.dt / parts;
+  if (_species)
+    _species->advance(
+        dt, static_cast<int>(std::max(std::ceil(most_of_species / parts), 3.)), _now, crossings);
   if (!_dispersion)
     return;
   const std::pair plan(dt, static_cast<int>(std::min(std::ceil(substeps), most_substeps)));
@@ -127,12 +155,9 @@ Transport::advanceWhole(const Movement & movement, Crossings & crossings)
   const double parts = _splitting == Splitting::SecondOrder ? 2 : 1;
   const auto disperseIn = [&](const std::vector<double> & water)
   {
-    if (_dispersion && parts == 2 && _mixings.water_changes)
-    {
-      _dispersion->describe(movement.flow, water, false);
-      _planned = {};
-    }
-    disperse(movement.dt / parts, _mixings.needed() / parts, false, crossings);
+    if (parts == 2 && _mixings.water_changes)
+      describeMedium(movement.flow, water);
+    disperse(movement, parts, _mixings.needed() / parts, false, crossings);
   };
   if (parts == 2)
     disperseIn(movement.water_before);
@@ -153,7 +178,8 @@ Transport::advanceInMixings(const Movement & movement, Crossings & crossings, co
   const bool shift_reacts = as_phreeqc && _mixings.flows;
   const int reactions = std::max(count + (shift_reacts ? 1 : 0), 1);
 
-  int done = 0;
+  int done = 0, mixed = 0;
+  _mixed = 0;
   const auto part = [&](double more) { return (done + more) / reactions; };
   const auto reactAll = [&]
   {
@@ -166,7 +192,8 @@ Transport::advanceInMixings(const Movement & movement, Crossings & crossings, co
     const bool is_explicit = as_phreeqc && count == wanted;
     for (int i = 0; i < times; ++i)
     {
-      disperse(movement.dt / count, is_explicit ? 1 : wanted / count, is_explicit, crossings);
+      disperse(movement, count, is_explicit ? 1 : wanted / count, is_explicit, crossings);
+      _mixed = static_cast<double>(++mixed) / count;
       reactAll();
     }
   };

@@ -74,6 +74,16 @@ public:
   /// A zone's chemistry as equations. Throws std::runtime_error with the reason if they do not
   /// cover it.
   ChemicalSystem system(int zone) const;
+  /// The same for the first zone's water without its reactants
+  ChemicalSystem waterSystem() const;
+
+  /// The first two numbers of a species' -dw
+  struct Diffusivity
+  {
+    double coefficient = 0; ///< m2/s at 25 degrees Celsius; 0 if the database has none
+    double activation = 0;  ///< K
+  };
+  Diffusivity diffusivity(const std::string & species) const;
 
   struct Probe
   {

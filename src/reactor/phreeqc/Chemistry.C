@@ -503,6 +503,24 @@ Chemistry::system(int number) const
   return system;
 }
 
+ChemicalSystem
+Chemistry::waterSystem() const
+{
+  auto & self = *_implementation;
+  Cell water;
+  water.solution = self.zones.front().defined.solution;
+  ReactantBinding none;
+  none.water_mass = self.zones.front().reactants.water_mass;
+  return readSystem(self.worker.phreeqc(), self.layout, water, none);
+}
+
+Chemistry::Diffusivity
+Chemistry::diffusivity(const std::string & species) const
+{
+  const auto * found = _implementation->worker.phreeqc().s_search(species.c_str());
+  return found ? Diffusivity{found->dw, found->dw_t} : Diffusivity{};
+}
+
 std::optional<Chemistry::Probe>
 Chemistry::probe(const Conditions & given,
                  const double * state,

@@ -47,13 +47,12 @@ class FromPhreeqc(ColumnCase):
         rate = "RATES; Salt; -start; 10 SAVE DIST; -end\nKINETICS 2; Salt\nEND\n"
         later = COLUMN + "END\n{}\nTRANSPORT\n"
         for text, message in (
-            (COLUMN + "-stagnant 1 1e-6 0.3 0.1", ":5: -stagnant"),
-            (COLUMN + "-multi_d true", ":5: -multi_d"),
+            (COLUMN + "-interlayer_d true", ":5: -interlayer_d"),
             (COLUMN + "-dispersivities 1 0 1", "0 in some cells only"),
             (COLUMN + "-lengths 1e-4 2e-4", "unequal -lengths"),
             (
-                "SOLUTION 0; temp 60\nEND\n" + COLUMN,
-                "temperature of the solutions is from 25 to 60",
+                "SOLUTION 0; pressure 60\nEND\n" + COLUMN,
+                "pressure of the solutions is from 1 to 60",
             ),
             ("MIX 2; 1 0.5; 2 0.5\nEND\nADVECTION; -cells 3; -shifts 1", ":3: MIX"),
             (rate + COLUMN, "a rate reads DIST"),

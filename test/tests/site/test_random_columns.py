@@ -17,7 +17,7 @@ class RandomColumns(ColumnCase):
         database = str(DATABASES / "phreeqc.dat")
         status, messages = self.try_to_convert(text, "--force", "--database", database)
         if status:
-            self.assertRegex(messages, r"pqi:\d+: (-multi_d|-stagnant|\w+ cannot follow|with flow)")
+            self.assertRegex(messages, r"pqi:\d+: (-multi_d|\w+ cannot follow|with flow)")
             return None
         run = self.simulate(base=f"run{seed}")
         dissolved = [name for name, field in run.fields.items() if field.kind == "dissolved"]

@@ -33,7 +33,12 @@ errorOf(const Lattice & lattice,
 {
   Aquifer aquifer(lattice.part(), settings);
   const Grid & grid = aquifer.grid;
-  Transport transport(aquifer.domain, settings, aquifer.openings, aquifer.zone, {Solute{}});
+  Transport transport(aquifer.domain,
+                      settings,
+                      aquifer.openings,
+                      aquifer.zone,
+                      {Solute{}},
+                      dispersivitiesOf(settings));
   for (int opening = 0; opening < aquifer.openings.size(); ++opening)
     transport.setInflow(opening, {held[opening]});
   CellStates cells;

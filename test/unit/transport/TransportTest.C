@@ -32,7 +32,8 @@ struct Tracers : Aquifer
                 settings,
                 openings,
                 zone,
-                solutes.empty() ? std::vector<Solute>(inflow.size()) : solutes),
+                solutes.empty() ? std::vector<Solute>(inflow.size()) : solutes,
+                dispersivitiesOf(settings)),
       crossings(openings.size(), inflow.size())
   {
     for (int opening = 0; opening < openings.size(); ++opening)

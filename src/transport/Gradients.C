@@ -1,0 +1,116 @@
+#include "transport/Gradients.h"
+
+#include "model/Geometry.h"
+#include "parallel/Reduce.h"
+
+#include <algorithm>
+
+namespace poet
+{
+namespace
+{
+using Matrix = std::array<Point, 3>;
+
+/// Of a positive definite matrix. Elimination keeps the digits that cofactors lose in thin cells.
+Matrix
+invert(Matrix matrix)
+{
+  Matrix inverse{Point{1, 0, 0}, Point{0, 1, 0}, Point{0, 0, 1}};
+  for (std::size_t pivot = 0; pivot < 3; ++pivot)
+  {
+    const double factor = 1 / matrix[pivot][pivot];
+    matrix[pivot] = factor * matrix[pivot];
+    inverse[pivot] = factor * inverse[pivot];
+    for (std::size_t row = 0; row < 3; ++row)
+      if (const double part = matrix[row][pivot]; row != pivot)
+      {
+        matrix[row] = matrix[row] - part * matrix[pivot];
+        inverse[row] = inverse[row] - part * inverse[pivot];
+      }
+  }
+  return inverse;
+}
+
+/// Whether the line between some two cells is oblique to their face
+bool
+isSkewed(const Domain & domain)
+{
+  const auto & grid = domain.grid;
+  const auto is_oblique = [&](const Grid::Face & face)
+  {
+    if (face.neighbour < 0)
+      return false;
+    const Point line = grid.cells[face.neighbour].centroid - grid.cells[face.cell].centroid;
+    return norm(cross(line, face.normal)) > 1e-6 * norm(line);
+  };
+  return anyOver(domain.comm, std::any_of(grid.faces.begin(), grid.faces.end(), is_oblique));
+}
+
+/// Three, unless the mesh lies along x, or in the plane of x and y
+std::size_t
+countAxes(const Domain & domain)
+{
+  double axes = 1;
+  for (const auto & face : domain.grid.faces)
+    axes = std::max(axes, face.normal[2] != 0 ? 3. : face.normal[1] != 0 ? 2. : 1.);
+  return static_cast<std::size_t>(maxOver(domain.comm, axes));
+}
+} // namespace
+
+Gradients::Gradients(Domain & domain, const DispersionTensor & tensor)
+  : _domain(domain), _tensor(tensor), _axes(countAxes(domain)), _is_skewed(isSkewed(domain))
+{
+  const auto & grid = domain.grid;
+  for (int cell = 0; cell < grid.owned; ++cell)
+  {
+    // These small weights give no slope to a direction in which the cell has no neighbour
+    const double of_closed_face = 1e-6, ridge = 1e-12;
+    Matrix matrix{};
+    for (const auto & link : domain.links.of(cell))
+    {
+      const auto & face = grid.faces[link.face];
+      const Point & centre = grid.cells[cell].centroid;
+      const Point line = crosses(link) ? grid.cells[link.other].centroid - centre
+                                       : 2 * dot(face.centroid - centre, face.normal) * face.normal;
+      const double weight = (crosses(link) ? 1 : of_closed_face) * fitWeight(line);
+      for (std::size_t axis = 0; axis < 3; ++axis)
+        matrix[axis] = matrix[axis] + (weight * line[axis]) * line;
+    }
+    const double trace = matrix[0][0] + matrix[1][1] + matrix[2][2];
+    for (std::size_t axis = 0; axis < 3; ++axis)
+      matrix[axis][axis] += ridge * trace;
+    _inverse.push_back(invert(matrix));
+  }
+}
+
+double
+Gradients::fitWeight(const Point & line) const
+{
+  // Favouring near neighbours makes the fluxes unstable in cells that are both skewed and long
+  return _is_skewed ? 1 : 1 / dot(line, line);
+}
+
+void
+Gradients::find(const double * rows, std::size_t stride, std::size_t count)
+{
+  const auto & grid = _domain.grid;
+  const std::size_t width = _axes * count;
+  _count = count;
+  _slopes.assign(grid.cells.size() * width, 0);
+  for (int cell = 0; cell < grid.owned; ++cell)
+    for (const auto & link : _domain.links.of(cell))
+      if (crosses(link))
+      {
+        const Point line = grid.cells[link.other].centroid - grid.cells[cell].centroid;
+        const double *own = rows + cell * stride, *other = rows + link.other * stride;
+        for (std::size_t axis = 0; axis < _axes; ++axis)
+        {
+          const double weight = dot(_inverse[cell][axis], line) * fitWeight(line);
+          double * slopes = _slopes.data() + cell * width + axis * count;
+          for (std::size_t k = 0; k < count; ++k)
+            slopes[k] += weight * (other[k] - own[k]);
+        }
+      }
+  _domain.halo.update(_slopes.data(), static_cast<int>(width));
+}
+} // namespace poet
