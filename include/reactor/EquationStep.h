@@ -112,7 +112,7 @@ private:
   void noteTemperature(double celsius);
   /// With the range of all ranks
   void setTemperatures(double coldest, double warmest);
-  Tangent::Recipe recipe(const Key & key) const;
+  Tangent::Recipe recipe(const Key & key, const Equations & equations) const;
 
   MPI_Comm _comm;
   Chemistry & _chemistry;

@@ -12,8 +12,9 @@ namespace poet
 {
 namespace
 {
-/// The relative error that an answer of the table may have, as a part of the tolerance
-constexpr double table_part = 0.3;
+/// The relative error that an answer of the table may have, as a part of the tolerance. Errors of
+/// kinetics add up, whereas the next equilibrium starts from the conserved totals again.
+constexpr double kinetic_part = 0.3, equilibrium_part = 1.5;
 
 /// Of the square of a difference between two integrators, the part that counts: later steps undo
 /// most of what a fast reaction got wrong
@@ -260,10 +261,11 @@ EquationStep::lookUp()
 }
 
 Tangent::Recipe
-EquationStep::recipe(const Key & key) const
+EquationStep::recipe(const Key & key, const Equations & equations) const
 {
-  return {
-      static_cast<double>(key.high >> 16) * 0x1p-48, table_part * _tolerance, _zones.accuracy()};
+  return {static_cast<double>(key.high >> 16) * 0x1p-48,
+          (equations.rates.reactants > 0 ? kinetic_part : equilibrium_part) * _tolerance,
+          _zones.accuracy()};
 }
 
 void
@@ -287,10 +289,14 @@ EquationStep::solve(Task & task, bool offer)
   }
 
   const std::int64_t iterations = equations.equilibrium.iterations;
-  const bool solved =
-      offer ? _table->solveAndOffer(
-                  equations, task.conditions, task.search, recipe(task.key), state, state, reported)
-            : equations.react(task.conditions, _before.data(), state, reported);
+  const bool solved = offer ? _table->solveAndOffer(equations,
+                                                    task.conditions,
+                                                    task.search,
+                                                    recipe(task.key, equations),
+                                                    state,
+                                                    state,
+                                                    reported)
+                            : equations.react(task.conditions, _before.data(), state, reported);
   task.fate = solved ? Task::Solved : Task::Declined;
   if (!solved)
   {

@@ -85,8 +85,13 @@ EquationStep::adopt(const std::vector<double> & questions)
         continue;
       _reported = one.reported;
       if (taken.insert(search.key).second)
-        _table->solveAndOffer(
-            equations, conditions, search, recipe(one.key), state, _next.data(), _reported.data());
+        _table->solveAndOffer(equations,
+                              conditions,
+                              search,
+                              recipe(one.key, equations),
+                              state,
+                              _next.data(),
+                              _reported.data());
       later.push_back(std::move(one));
     }
     _table->publish(true);

@@ -11,7 +11,7 @@ namespace poet
 namespace
 {
 /// The errors that an equilibrium and a step of the kinetics may have, as parts of the tolerance
-constexpr double equilibrium_part = 0.01, kinetics_part = 0.3;
+constexpr double equilibrium_part = 0.03, kinetics_part = 0.3;
 /// A factor on the second, once audits find much error
 constexpr double strict_part = 0.05;
 /// With mode = equations an equilibrium is smooth enough for derivatives by finite differences
