@@ -57,6 +57,9 @@ public:
   LinearSystem(const LinearSystem &) = delete;
   LinearSystem & operator=(const LinearSystem &) = delete;
 
+  /// Whether the user has given PETSc any option for the system of this name
+  static bool hasOptions(const std::string & name);
+
   /// Replaces the right-hand side, in the places of this rank's unknowns, by the solution
   void solve(std::vector<double> & values);
 

@@ -32,29 +32,52 @@ public:
            Concentrations & change);
 
 private:
-  /// What enters a cell through a link, of each component, in m3/s times mol/L
-  void findFlux(const Links::Link & link, double * flux) const;
-  /// Fills a cell's row of _allowed. `volume_rate` is its water over the step, in m3/s.
-  void findAllowed(int cell,
-                   double volume_rate,
+  struct Face
+  {
+    int cell = 0, neighbour = 0;
+    std::array<Point, 2> lean{}; ///< times the conductance
+  };
+  /// A place in `_faces`, as a cell sees it
+  struct Side
+  {
+    std::size_t face = 0;
+    double sign = 1;
+  };
+  /// The parts of a cell's row in `_allowed`
+  enum Allowed : std::size_t
+  {
+    Gains,  ///< the part of its gains that it can bear
+    Losses, ///< the same of its losses
+    Cap,    ///< the most that it can lose through one face without turning negative
+    Tail    ///< not by component: its water over the step, and whether anything above limits
+  };
+
+  void findFluxes();
+  /// Zalesak's limiter
+  void findAllowed(double dt,
+                   const std::vector<double> & water,
                    const Extremes & extremes,
-                   const double * now,
-                   const double * change);
-  /// The factor for all components at a face, through which `_flux` enters `cell`
-  double weightOf(int cell, const Links::Link & link, const Concentrations & now);
+                   const Concentrations & now,
+                   const Concentrations & change);
+  /// Scales each face's fluxes by one factor, and caps them
+  void limit(const Concentrations & now);
+  void addFluxes(double dt, const std::vector<double> & water, Concentrations & change) const;
 
   Domain & _domain;
   const DispersionTensor & _tensor;
   const std::vector<Solute> & _solutes;
+  const std::size_t _stride, _width; ///< of the components, and of a row in `_allowed`
   Gradients _gradients;
-  /**
-   * For each cell and ghost, by component: the part of its gains that it can bear; the part of its
-   * losses; and the most that it can lose through one face without turning negative. Then its
-   * water over the step.
-   */
-  std::vector<double> _allowed;
+  std::vector<Face> _faces;
+  std::vector<Side> _sides;
+  std::vector<std::size_t> _first_side{0};
+
+  /// What enters each face's first cell, in m3/s times mol/L
+  std::vector<double> _fluxes;
+  std::vector<double> _allowed; ///< of the cells and the ghosts
   const WaterFolding _folding;
   Influence _influence;
-  std::vector<double> _flux, _variation, _folded, _losses; ///< scratch
+  std::vector<double> _signed, _inert;     ///< 1 or 0
+  std::vector<double> _variation, _losses; ///< scratch
 };
 } // namespace poet

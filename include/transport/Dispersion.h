@@ -2,6 +2,7 @@
 
 #include "parallel/LinearSystem.h"
 #include "transport/CrossDispersion.h"
+#include "transport/RowSystem.h"
 
 #include <optional>
 
@@ -35,11 +36,20 @@ public:
   bool hasCrossTerms() const { return !_tensor->lean.empty(); }
 
 private:
-  /// The row of what lies beyond a link through which solutes diffuse
-  int beyond(const Links::Link & link) const;
-  void changeExplicitly(const Concentrations & now);
-  /// Turns the explicit change of one component into the implicit one
-  void changeImplicitly(std::size_t component);
+  /// What a difference to the row beyond a face changes in a cell during a substep
+  struct Exchange
+  {
+    std::size_t row = 0;
+    std::array<double, 2> parts{}; ///< explicit and implicit
+  };
+  void planExchanges();
+  void planSystem();
+
+  /// Sets `_change` from the explicit part, or adds the implicit part and multiplies by the storage
+  void exchange(const Concentrations & now, bool implicit_part);
+  /// Turns that into the change over the substep
+  void solve();
+  void applyChange(Concentrations & now);
   void countCrossings(const Concentrations & now, Crossings & crossings) const;
 
   Domain & _domain;
@@ -53,8 +63,12 @@ private:
   std::optional<DispersionTensor> _tensor;
   std::optional<CrossDispersion> _cross;
   std::vector<double> _implicit; ///< the part of each face's conductance that is implicit
-  std::optional<LinearSystem> _system;
+  std::vector<Exchange> _exchanges;
+  std::vector<std::size_t> _first_exchange;
+  /// At most one of them
+  std::optional<RowSystem> _system;
+  std::optional<LinearSystem> _petsc_system;
   Concentrations _change;
-  std::vector<double> _column;
+  std::vector<double> _zero_above; ///< of each component: 0 from here up to the negligible
 };
 } // namespace poet

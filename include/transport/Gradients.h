@@ -26,6 +26,7 @@ public:
   }
 
 private:
+  void findOwn(const double * rows, std::size_t stride);
   /// In the fit, of a neighbour at the end of this line
   double fitWeight(const Point & line) const;
 
@@ -33,8 +34,14 @@ private:
   const DispersionTensor & _tensor;
   const std::size_t _axes;
   const bool _is_skewed;
-  /// The inverse of each owned cell's least-squares matrix, by rows
-  std::vector<std::array<Point, 3>> _inverse;
+  /// What a difference to another cell adds to the slopes
+  struct Neighbour
+  {
+    std::size_t cell = 0;
+    Point weights{};
+  };
+  std::vector<Neighbour> _neighbours;
+  std::vector<std::size_t> _first{0};
   std::size_t _count = 0;
   std::vector<double> _slopes;
 };

@@ -27,9 +27,9 @@ public:
    */
   double variation(std::size_t k, double change, double a, double b) const
   {
-    const Scale & scale = _scales[k];
     return change * change /
-           (scale.largest * (scale.local * (std::abs(a) + std::abs(b)) + scale.least));
+           (_scales.largest[k] *
+            (_scales.local[k] * (std::abs(a) + std::abs(b)) + _scales.least[k]));
   }
 
   /// Lowers a weight towards a component's `limit`, by its variation and the largest at the face
@@ -41,16 +41,27 @@ public:
   /// Lowers a weight all the way to the `limit` of component k, unless its change is within noise
   double aboveNoise(std::size_t k, double weight, double limit, double change) const
   {
-    return lower(weight, limit, change * change, _scales[k].noise * _scales[k].noise);
+    const double in_noise = change * _scales.per_noise[k];
+    return lower(weight, limit, in_noise * in_noise, 1);
   }
 
-private:
+  /// Of each component, padded for vector instructions
+  struct Scales
+  {
+    std::vector<double> largest, least; ///< mol/L
+    std::vector<double> per_noise;      ///< L/mol
+    /// 0 for a signed component, whose value at a face says nothing of its size
+    std::vector<double> local;
+  };
+  const Scales & scales() const { return _scales; }
+
   /**
    * The part of the largest change at a face from which a component's limit counts in full. Where
    * two fronts cross, 0.3 lets the weaker pass its bounds twice as far, and 0.03 magnifies errors.
    */
   static constexpr double full_variation = 0.15;
 
+private:
   /// `size` and `full` are squares, so that ripples have no effect of first order
   static double lower(double weight, double limit, double size, double full)
   {
@@ -59,11 +70,6 @@ private:
     return size >= full ? limit : weight - size / full * (weight - limit);
   }
 
-  struct Scale
-  {
-    double largest, least, noise; ///< mol/L
-    double local; ///< 0 for a signed component, whose value at a face says nothing of its size
-  };
-  std::vector<Scale> _scales;
+  Scales _scales;
 };
 } // namespace poet

@@ -37,16 +37,17 @@ public:
 
   void apply(double * row) const
   {
-    if (_terms.empty())
-      return;
-    const double water = row[_terms.front().first] / _terms.front().second;
-    for (const auto & [k, moles] : _terms)
-      row[k] -= moles * water;
+    const double hydrogen = row[_lead];
+    for (std::size_t k = 0; k < _end; ++k)
+      row[k] -= _factors[k] * hydrogen;
   }
+  /// Each component gives up its factor times the leading one. The factors are padded.
+  std::size_t lead() const { return _lead; }
+  const double * factors() const { return _factors.data(); }
 
 private:
-  /// The components, and what each gives up for a mole of water
-  std::vector<std::pair<std::size_t, double>> _terms;
+  std::size_t _lead = 0, _end = 0;
+  std::vector<double> _factors;
 };
 
 /// Less than this, in mol/L, becomes 0: far less than an atom, and slow to compute with

@@ -187,6 +187,16 @@ LinearSystem::Implementation::setUp(MPI_Comm comm, Preconditioner preconditioner
 
 LinearSystem::~LinearSystem() = default;
 
+bool
+LinearSystem::hasOptions(const std::string & name)
+{
+  char * all = nullptr;
+  petscCheck(PetscOptionsGetAll(nullptr, &all));
+  const bool has = std::string(all).find("-" + name + "_") != std::string::npos;
+  petscCheck(PetscFree(all));
+  return has;
+}
+
 void
 LinearSystem::solve(std::vector<double> & values)
 {

@@ -47,6 +47,18 @@ anyOver(MPI_Comm comm, bool value)
 void
 sumAndMaxOver(MPI_Comm comm, std::vector<double> & sums, std::vector<double> & maxima)
 {
+  if (sums.empty() != maxima.empty())
+  {
+    std::vector<double> & values = sums.empty() ? maxima : sums;
+    const Waiting waiting;
+    MPI_Allreduce(MPI_IN_PLACE,
+                  values.data(),
+                  static_cast<int>(values.size()),
+                  MPI_DOUBLE,
+                  sums.empty() ? MPI_MAX : MPI_SUM,
+                  comm);
+    return;
+  }
   std::vector<double> all{static_cast<double>(sums.size())};
   all.insert(all.end(), sums.begin(), sums.end());
   all.insert(all.end(), maxima.begin(), maxima.end());

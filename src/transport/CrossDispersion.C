@@ -2,30 +2,50 @@
 
 #include "model/Geometry.h"
 #include "parallel/Reduce.h"
+#include "transport/Lanes.h"
 
 #include <algorithm>
-#include <functional>
 #include <limits>
 
 namespace poet
 {
+using namespace simd;
+
 namespace
 {
 constexpr double unlimited = std::numeric_limits<double>::max();
 
-/// The cap on each of some losses that brings their sum down to `most`. Small ones stay as they
-/// are.
-double
-capOf(std::vector<double> & losses, double most)
+/**
+ * The cap on each of some losses that brings their sum down to `most`. Small ones stay as they are.
+ * Each round leaves to the large ones what the small ones do not need.
+ */
+__attribute__((always_inline)) inline void
+findCap(const double * losses, std::size_t count, const Vector & most, Vector & cap)
 {
-  std::sort(losses.begin(), losses.end());
-  for (std::size_t i = 0; i < losses.size(); ++i)
+  cap = Vector{};
+  for (std::size_t round = 0; round < count; ++round)
   {
-    if (const double cap = most / static_cast<double>(losses.size() - i); losses[i] > cap)
-      return cap;
-    most -= losses[i];
+    Vector small{}, large{};
+    for (std::size_t i = 0; i < count; ++i)
+    {
+      const Vector loss = at(losses + i * lanes);
+      small += loss > cap ? Vector{} : loss;
+      large += loss > cap ? Vector{} + 1 : Vector{};
+    }
+    const Vector next = large > 0 ? (most - small) / large : cap;
+    const auto grows = next > cap;
+    if (!(grows[0] | grows[1] | grows[2] | grows[3]))
+      return;
+    cap = grows ? next : cap;
   }
-  return unlimited;
+}
+
+/// Lowers `weight` to what Influence::lower() makes of 1, where `part` is its size over its full
+__attribute__((always_inline)) inline void
+lower(Vector & weight, const Vector & limit, const Vector & part)
+{
+  const Vector own = part < 1 ? 1 - part * (1 - limit) : limit;
+  weight = own < weight ? own : weight;
 }
 } // namespace
 
@@ -35,11 +55,42 @@ CrossDispersion::CrossDispersion(Domain & domain,
   : _domain(domain),
     _tensor(tensor),
     _solutes(solutes),
+    _stride(padded(solutes.size())),
+    _width(Tail * _stride + 2),
     _gradients(domain, tensor),
+    _allowed(domain.grid.cells.size() * _width),
     _folding(solutes),
-    _variation(solutes.size()),
-    _folded(solutes.size())
+    _signed(_stride),
+    _inert(_stride),
+    _variation(_stride)
 {
+  for (std::size_t k = 0; k < solutes.size(); ++k)
+  {
+    _signed[k] = solutes[k].is_signed;
+    _inert[k] = !solutes[k].reacts;
+  }
+  const auto & grid = domain.grid;
+  std::vector<int> places(grid.faces.size(), -1);
+  for (int cell = 0; cell < grid.owned; ++cell)
+  {
+    for (const auto & link : domain.links.of(cell))
+      if (_gradients.crosses(link))
+      {
+        if (const int f = link.face; places[f] < 0)
+        {
+          places[f] = static_cast<int>(_faces.size());
+          const double conductance = tensor.conductance[f];
+          _faces.push_back({grid.faces[f].cell,
+                            grid.faces[f].neighbour,
+                            {conductance * tensor.lean[f][0], conductance * tensor.lean[f][1]}});
+        }
+        _sides.push_back(
+            {static_cast<std::size_t>(places[link.face]), static_cast<double>(link.sign)});
+      }
+    _losses.resize(std::max(_losses.size(), (_sides.size() - _first_side.back()) * lanes));
+    _first_side.push_back(_sides.size());
+  }
+  _fluxes.resize(_faces.size() * _stride);
 }
 
 double
@@ -62,100 +113,168 @@ CrossDispersion::meanRate(const std::vector<double> & water) const
   return sums[0] / sums[1];
 }
 
-void
-CrossDispersion::findFlux(const Links::Link & link, double * flux) const
+POET_WIDEST_VECTORS void
+CrossDispersion::findFluxes()
 {
-  const auto & face = _domain.grid.faces[link.face];
-  const auto & lean = _tensor.lean[link.face];
-  const std::size_t components = _solutes.size();
-  const double conductance = link.sign * _tensor.conductance[link.face];
-  std::fill_n(flux, components, 0.);
-  for (std::size_t axis = 0; axis < _gradients.axes(); ++axis)
+  const std::size_t stride = _stride, axes = _gradients.axes();
+  double * flux = _fluxes.data();
+  for (const Face & face : _faces)
   {
-    const double * first = _gradients.at(face.cell, axis);
-    const double * second = _gradients.at(face.neighbour, axis);
-    for (std::size_t k = 0; k < components; ++k)
-      flux[k] += conductance * (lean[0][axis] * first[k] + lean[1][axis] * second[k]);
+    const double *first = _gradients.at(face.cell, 0), *second = _gradients.at(face.neighbour, 0);
+    for (std::size_t k = 0; k < stride; k += lanes, flux += lanes)
+    {
+      Vector sum{};
+      for (std::size_t axis = 0; axis < axes; ++axis)
+        sum += face.lean[0][axis] * at(first + axis * stride + k) +
+               face.lean[1][axis] * at(second + axis * stride + k);
+      at(flux) = sum;
+    }
   }
 }
 
-void
-CrossDispersion::findAllowed(int cell,
-                             double volume_rate,
+POET_WIDEST_VECTORS void
+CrossDispersion::findAllowed(double dt,
+                             const std::vector<double> & water,
                              const Extremes & extremes,
-                             const double * now,
-                             const double * change)
+                             const Concentrations & now,
+                             const Concentrations & change)
 {
-  const std::size_t components = _solutes.size();
-  const auto links = _domain.links.of(cell);
-  _flux.resize(std::max(_flux.size(), links.size() * components));
-  std::size_t faces = 0;
-  for (const auto & link : links)
-    if (_gradients.crosses(link))
-    {
-      double * flux = &_flux[components * faces++];
-      findFlux(link, flux);
-      _folding.apply(flux);
-    }
-  std::transform(now, now + components, change, _folded.begin(), std::plus<>());
-  _folding.apply(_folded.data());
-
-  // Zalesak's limiter
-  double * allowed = &_allowed[cell * (3 * components + 1)];
-  const auto part = [&](double room, double flux)
+  const std::size_t stride = _stride, lead = _folding.lead();
+  const double *fluxes = _fluxes.data(), *folding = _folding.factors();
+  const double *high = extremes.high.data(), *low = extremes.low.data(),
+               *is_signed = _signed.data();
+  double * each_loss = _losses.data();
+  for (int cell = 0; cell < _domain.grid.owned; ++cell)
   {
-    const double most = std::max(room, 0.) * volume_rate;
-    return flux <= most ? 1 : most / flux;
-  };
-  for (std::size_t k = 0; k < components; ++k)
-  {
-    double gains = 0, losses = 0;
-    for (std::size_t face = 0; face < faces; ++face)
+    const Side * sides = _sides.data() + _first_side[cell];
+    const std::size_t count = _first_side[cell + 1] - _first_side[cell];
+    const double *own = now.row(cell), *changed = change.row(cell), volume_rate = water[cell] / dt;
+    double * allowed = &_allowed[cell * _width];
+    bool limits = false;
+    for (std::size_t k = 0; k < stride; k += lanes)
     {
-      gains += std::max(_flux[face * components + k], 0.);
-      losses += std::max(-_flux[face * components + k], 0.);
+      Vector gains{}, losses{};
+      for (std::size_t i = 0; i < count; ++i)
+      {
+        const double * flux = fluxes + sides[i].face * stride;
+        const Vector entering = sides[i].sign * (at(flux + k) - flux[lead] * at(folding + k));
+        const Vector loss = entering < 0 ? -entering : Vector{};
+        gains += entering > 0 ? entering : Vector{};
+        losses += loss;
+        at(each_loss + i * lanes) = loss;
+      }
+      const Vector value =
+          (at(own + k) + at(changed + k)) - (own[lead] + changed[lead]) * at(folding + k);
+      const Vector above = at(high + k) - value, below = value - at(low + k);
+      const Vector most_gains = (above > 0 ? above : Vector{}) * volume_rate;
+      const Vector most_losses = (below > 0 ? below : Vector{}) * volume_rate;
+      const Vector content = (value > 0 ? value : Vector{}) * volume_rate;
+      const auto overdrawn = (losses > content) & (at(is_signed + k) == 0);
+      const auto limited = (gains > most_gains) | (losses > most_losses) | overdrawn;
+      Vector of_gains = Vector{} + 1, of_losses = of_gains, cap = Vector{} + unlimited;
+      if (limited[0] | limited[1] | limited[2] | limited[3])
+      {
+        limits = true;
+        of_gains = gains > most_gains ? most_gains / gains : of_gains;
+        of_losses = losses > most_losses ? most_losses / losses : of_losses;
+      }
+      if (overdrawn[0] | overdrawn[1] | overdrawn[2] | overdrawn[3])
+      {
+        Vector found;
+        findCap(each_loss, count, overdrawn ? content : Vector{}, found);
+        cap = overdrawn ? found : cap;
+      }
+      at(allowed + Gains * stride + k) = of_gains;
+      at(allowed + Losses * stride + k) = of_losses;
+      at(allowed + Cap * stride + k) = cap;
     }
-    const double value = _folded[k], content = std::max(value, 0.) * volume_rate;
-    allowed[k] = part(extremes.high[k] - value, gains);
-    allowed[components + k] = part(value - extremes.low[k], losses);
-    allowed[2 * components + k] = unlimited;
-    if (_solutes[k].is_signed || losses <= content)
-      continue;
-    _losses.clear();
-    for (std::size_t face = 0; face < faces; ++face)
-      _losses.push_back(std::max(-_flux[face * components + k], 0.));
-    allowed[2 * components + k] = capOf(_losses, content);
+    allowed[Tail * stride] = volume_rate;
+    allowed[Tail * stride + 1] = limits;
   }
-  allowed[3 * components] = volume_rate;
 }
 
-double
-CrossDispersion::weightOf(int cell, const Links::Link & link, const Concentrations & now)
+POET_WIDEST_VECTORS void
+CrossDispersion::limit(const Concentrations & now)
 {
-  const std::size_t components = _solutes.size(), width = 3 * components + 1;
-  const double *own = &_allowed[cell * width], *other = &_allowed[link.other * width];
-  const double to_change = 1 / std::min(own[width - 1], other[width - 1]);
-  std::copy_n(_flux.begin(), components, _folded.begin());
-  _folding.apply(_folded.data());
-  double largest = 0;
-  for (std::size_t k = 0; k < components; ++k)
+  const std::size_t stride = _stride, lead = _folding.lead(), tail = Tail * stride;
+  const double *folding = _folding.factors(), *inert = _inert.data();
+  const Influence::Scales & scales = _influence.scales();
+  double * variations = _variation.data();
+  for (std::size_t f = 0; f < _faces.size(); ++f)
   {
-    _variation[k] = _influence.variation(k, _folded[k], now.row(cell)[k], now.row(link.other)[k]);
-    largest = std::max(largest, _variation[k]);
-  }
+    const double *own = &_allowed[_faces[f].cell * _width],
+                 *other = &_allowed[_faces[f].neighbour * _width];
+    if (own[tail + 1] == 0 && other[tail + 1] == 0)
+      continue;
+    double * flux = &_fluxes[f * stride];
+    const double *here = now.row(_faces[f].cell), *there = now.row(_faces[f].neighbour),
+                 water = flux[lead];
+    Vector most{};
+    for (std::size_t k = 0; k < stride; k += lanes)
+    {
+      const Vector entering = at(flux + k) - water * at(folding + k), a = at(here + k),
+                   b = at(there + k);
+      const Vector size = (a < 0 ? -a : a) + (b < 0 ? -b : b);
+      const Vector variation =
+          entering * entering /
+          (at(&scales.largest[k]) * (at(&scales.local[k]) * size + at(&scales.least[k])));
+      at(variations + k) = variation;
+      most = variation > most ? variation : most;
+    }
+    const double full = Influence::full_variation * Influence::full_variation *
+                        std::max(std::max(most[0], most[1]), std::max(most[2], most[3]));
+    const double per_full = 1 / std::max(full, 1e-300),
+                 to_change = 1 / std::min(own[tail], other[tail]);
 
-  double weight = 1;
-  for (std::size_t k = 0; k < components; ++k)
-  {
-    const double *gainer = _folded[k] > 0 ? own : other, *loser = _folded[k] > 0 ? other : own;
-    const double limit = std::min(gainer[k], loser[components + k]);
-    weight = std::min(weight, Influence::byVariation(1, limit, _variation[k], largest));
-    if (!_solutes[k].reacts)
-      weight = std::min(weight, _influence.aboveNoise(k, 1, limit, _folded[k] * to_change));
-    if (const double cap = loser[2 * components + k], loss = std::abs(_folded[k]); loss > cap)
-      weight = std::min(weight, _influence.aboveNoise(k, 1, cap / loss, loss * to_change));
+    Vector weights = Vector{} + 1;
+    for (std::size_t k = 0; k < stride; k += lanes)
+    {
+      const Vector entering = at(flux + k) - water * at(folding + k);
+      const auto enters = entering > 0;
+      const Vector of_gainer = enters ? at(own + k) : at(other + k);
+      const Vector of_loser =
+          enters ? at(other + Losses * stride + k) : at(own + Losses * stride + k);
+      const Vector cap = enters ? at(other + Cap * stride + k) : at(own + Cap * stride + k);
+      const Vector part = of_gainer < of_loser ? of_gainer : of_loser,
+                   loss = enters ? entering : -entering;
+      const Vector in_noise = loss * to_change * at(&scales.per_noise[k]);
+      lower(weights, part, at(variations + k) * per_full);
+      lower(weights, at(inert + k) != 0 ? part : Vector{} + 1, in_noise * in_noise);
+      if (const auto capped = loss > cap; capped[0] | capped[1] | capped[2] | capped[3])
+        lower(weights, capped ? cap / loss : Vector{} + 1, in_noise * in_noise);
+    }
+    const double weight =
+        std::min(std::min(weights[0], weights[1]), std::min(weights[2], weights[3]));
+    for (std::size_t k = 0; k < stride; k += lanes)
+    {
+      const Vector least = -at(own + Cap * stride + k), greatest = at(other + Cap * stride + k);
+      const Vector scaled = weight * at(flux + k);
+      at(flux + k) = scaled < least ? least : scaled > greatest ? greatest : scaled;
+    }
   }
-  return weight;
+}
+
+POET_WIDEST_VECTORS void
+CrossDispersion::addFluxes(double dt,
+                           const std::vector<double> & water,
+                           Concentrations & change) const
+{
+  const std::size_t stride = _stride;
+  const double * fluxes = _fluxes.data();
+  for (int cell = 0; cell < _domain.grid.owned; ++cell)
+  {
+    const Side *begin = _sides.data() + _first_side[cell],
+               *end = _sides.data() + _first_side[cell + 1];
+    const double factor = begin == end ? 0 : dt / water[cell];
+    double * changed = change.row(cell);
+    for (std::size_t k = 0; k < stride; k += lanes)
+    {
+      Vector sum{};
+      for (const Side * side = begin; side != end; ++side)
+        sum += side->sign * at(fluxes + side->face * stride + k);
+      at(changed + k) += factor * sum;
+    }
+  }
 }
 
 void
@@ -165,25 +284,12 @@ CrossDispersion::add(double dt,
                      const Concentrations & now,
                      Concentrations & change)
 {
-  const auto & grid = _domain.grid;
-  const std::size_t components = _solutes.size(), width = 3 * components + 1;
-  _gradients.find(now.data(), now.stride(), components);
+  _gradients.find(now.data(), _stride, _stride);
   _influence.setScales(_solutes, extremes);
-  _allowed.resize(grid.cells.size() * width);
-  for (int cell = 0; cell < grid.owned; ++cell)
-    findAllowed(cell, water[cell] / dt, extremes, now.row(cell), change.row(cell));
-  _domain.halo.update(_allowed.data(), static_cast<int>(width));
-
-  for (int cell = 0; cell < grid.owned; ++cell)
-    for (const auto & link : _domain.links.of(cell))
-      if (_gradients.crosses(link))
-      {
-        findFlux(link, _flux.data());
-        const double weight = weightOf(cell, link, now), factor = dt / water[cell];
-        const double *own_cap = &_allowed[cell * width + 2 * components],
-                     *other_cap = &_allowed[link.other * width + 2 * components];
-        for (std::size_t k = 0; k < components; ++k)
-          change.row(cell)[k] += factor * std::clamp(weight * _flux[k], -own_cap[k], other_cap[k]);
-      }
+  findFluxes();
+  findAllowed(dt, water, extremes, now, change);
+  _domain.halo.update(_allowed.data(), static_cast<int>(_width));
+  limit(now);
+  addFluxes(dt, water, change);
 }
 } // namespace poet

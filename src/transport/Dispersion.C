@@ -1,12 +1,24 @@
 #include "transport/Dispersion.h"
 
+#include "model/Error.h"
 #include "parallel/Reduce.h"
+#include "transport/Lanes.h"
 
 #include <algorithm>
 #include <cmath>
 
 namespace poet
 {
+using namespace simd;
+
+namespace
+{
+/// Of the change in a substep
+constexpr double solver_tolerance = 1e-13;
+/// The mean diffusion number of a substep from which multigrid is faster
+constexpr double stiff = 3000;
+} // namespace
+
 Dispersion::Dispersion(Domain & domain,
                        const Openings & openings,
                        std::vector<Solute> solutes,
@@ -16,14 +28,18 @@ Dispersion::Dispersion(Domain & domain,
     _solutes(std::move(solutes)),
     _coefficients(std::move(coefficients)),
     _change(domain.grid, openings.size(), static_cast<int>(_solutes.size())),
-    _column(domain.grid.owned)
+    _zero_above(_change.stride(), -HUGE_VAL)
 {
+  for (std::size_t k = 0; k < _solutes.size(); ++k)
+    if (_solutes[k].is_signed)
+      _zero_above[k] = -negligible_concentration;
 }
 
 void
 Dispersion::describe(const FlowField & flow, const std::vector<double> & water, bool as_phreeqc)
 {
   _system.reset();
+  _petsc_system.reset();
   _cross.reset();
   _water = water;
   auto & conductance = _tensor.emplace(_domain, _openings, _coefficients, flow, water).conductance;
@@ -41,22 +57,30 @@ Dispersion::describe(const FlowField & flow, const std::vector<double> & water, 
 void
 Dispersion::plan(double dt, int substeps, bool is_explicit)
 {
-  const auto & grid = _domain.grid;
-  const auto &conductance = _tensor->conductance, &water = _water;
   _substeps = substeps;
   if (!_tensor->lean.empty())
   {
     // The explicit part is stable at any step, but its limiter would cut it down at a long one
-    const double rate = _cross.emplace(_domain, *_tensor, _solutes).meanRate(water);
+    if (!_cross)
+      _cross.emplace(_domain, *_tensor, _solutes);
+    const double rate = _cross->meanRate(_water);
     _substeps = std::max(substeps, static_cast<int>(std::min(std::ceil(2 * rate * dt), 32.)));
   }
   _substep = dt / _substeps;
+  _system.reset();
+  _petsc_system.reset();
   if (is_explicit)
-  {
-    _implicit.assign(grid.faces.size(), 0);
-    return;
-  }
+    _implicit.assign(_domain.grid.faces.size(), 0);
+  else
+    planSystem();
+  planExchanges();
+}
 
+void
+Dispersion::planSystem()
+{
+  const auto & grid = _domain.grid;
+  const auto &conductance = _tensor->conductance, &water = _water;
   // The explicit part of a cell's fluxes may take no more than half of what it holds
   std::vector<double> explicit_part(grid.owned, 0.5);
   double stiffness = 0;
@@ -89,20 +113,104 @@ Dispersion::plan(double dt, int substeps, bool is_explicit)
       diagonal[cell] += _implicit[link.face];
   }
   const bool is_stiff =
-      sumOver(_domain.comm, stiffness) > 300 * static_cast<double>(grid.total_cells);
-  _system.emplace(_domain,
-                  "dispersion",
-                  diagonal,
-                  _implicit,
-                  is_stiff ? LinearSystem::Preconditioner::Multigrid
-                           : LinearSystem::Preconditioner::Factorisation,
-                  1e-13);
+      sumOver(_domain.comm, stiffness) > stiff * static_cast<double>(grid.total_cells);
+  if (is_stiff || LinearSystem::hasOptions("dispersion"))
+    _petsc_system.emplace(_domain,
+                          "dispersion",
+                          diagonal,
+                          _implicit,
+                          is_stiff ? LinearSystem::Preconditioner::Multigrid
+                                   : LinearSystem::Preconditioner::Factorisation,
+                          solver_tolerance);
+  else
+    _system.emplace(_domain, diagonal, _implicit, _change.stride());
 }
 
-int
-Dispersion::beyond(const Links::Link & link) const
+void
+Dispersion::planExchanges()
 {
-  return link.other >= 0 ? link.other : _change.inflowRow(_openings.ofFace(link.face));
+  _exchanges.clear();
+  _first_exchange.assign(1, 0);
+  for (int cell = 0; cell < _domain.grid.owned; ++cell)
+  {
+    for (const auto & link : _domain.links.of(cell))
+      if (const double whole = _tensor->conductance[link.face]; whole > 0)
+      {
+        const std::size_t row =
+            link.other >= 0 ? link.other : _change.inflowRow(_openings.ofFace(link.face));
+        const double implicit = _implicit[link.face], factor = _substep / _water[cell];
+        _exchanges.push_back({row, {(whole - implicit) * factor, implicit * factor}});
+      }
+    _first_exchange.push_back(_exchanges.size());
+  }
+}
+
+POET_WIDEST_VECTORS void
+Dispersion::exchange(const Concentrations & now, bool implicit_part)
+{
+  const std::size_t stride = now.stride();
+  const double * rows = now.data();
+  for (int cell = 0; cell < _domain.grid.owned; ++cell)
+  {
+    const Exchange *begin = _exchanges.data() + _first_exchange[cell],
+                   *end = _exchanges.data() + _first_exchange[cell + 1];
+    const double *own = now.row(cell), storage = _water[cell] / _substep;
+    double * change = _change.row(cell);
+    for (std::size_t k = 0; k < stride; k += lanes)
+    {
+      Vector sum{};
+      for (const Exchange * one = begin; one != end; ++one)
+        sum += one->parts[implicit_part] * (at(rows + one->row * stride + k) - at(own + k));
+      at(change + k) = implicit_part ? (at(change + k) + sum) * storage : sum;
+    }
+  }
+}
+
+void
+Dispersion::solve()
+{
+  // Solving for the change, not the new value, leaves a uniform component exactly as it is
+  if (_system && !_system->solve(_change.data(), solver_tolerance))
+    throw Error("The dispersion equations did not converge. Look for extreme contrasts in the "
+                "medium, or choose a solver in PETSC_OPTIONS, with the prefix -dispersion_.");
+  const int owned = _domain.grid.owned;
+  std::vector<double> column(_petsc_system ? owned : 0);
+  for (std::size_t k = 0; _petsc_system && k < _solutes.size(); ++k)
+  {
+    for (int cell = 0; cell < owned; ++cell)
+      column[cell] = _change.row(cell)[k];
+    _petsc_system->solve(column);
+    for (int cell = 0; cell < owned; ++cell)
+      _change.row(cell)[k] = column[cell];
+  }
+}
+
+POET_WIDEST_VECTORS void
+Dispersion::applyChange(Concentrations & now)
+{
+  const std::size_t stride = now.stride(), size = _domain.grid.owned * stride;
+  double *rows = now.data(), *changes = _change.data();
+  // Far from a front a solver leaves dust, which would make equal cells differ
+  std::vector<double> none, largest(stride);
+  if (_system || _petsc_system)
+  {
+    for (std::size_t own = 0; own < size; own += stride)
+      for (std::size_t k = 0; k < stride; k += lanes)
+      {
+        const Vector change = at(changes + own + k), magnitude = change < 0 ? -change : change;
+        at(&largest[k]) = magnitude > at(&largest[k]) ? magnitude : at(&largest[k]);
+      }
+    sumAndMaxOver(_domain.comm, none, largest);
+  }
+  for (std::size_t own = 0; own < size; own += stride)
+    for (std::size_t k = 0; k < stride; k += lanes)
+    {
+      const Vector change = at(changes + own + k), dust = 1e-17 * at(&largest[k]);
+      const Vector value =
+          at(rows + own + k) + ((change <= dust) & (change >= -dust) ? Vector{} : change);
+      at(rows + own + k) =
+          (value > at(&_zero_above[k])) & (value < negligible_concentration) ? Vector{} : value;
+    }
 }
 
 void
@@ -111,63 +219,18 @@ Dispersion::advance(Concentrations & now, Crossings & crossings)
   for (int substep = 0; substep < _substeps; ++substep)
   {
     _domain.halo.update(now.data(), now.stride());
-    changeExplicitly(now);
-    for (std::size_t k = 0; _system && k < _solutes.size(); ++k)
-      changeImplicitly(k);
+    exchange(now, false);
+    if (_cross)
+      _cross->add(
+          _substep, _water, Extremes(_domain, _openings, _water, _solutes, now), now, _change);
+    if (_system || _petsc_system)
+    {
+      exchange(now, true);
+      solve();
+    }
     countCrossings(now, crossings);
-    for (int cell = 0; cell < _domain.grid.owned; ++cell)
-      for (std::size_t k = 0; k < _solutes.size(); ++k)
-      {
-        const double value = now.row(cell)[k] + _change.row(cell)[k];
-        const double size = _solutes[k].is_signed ? std::abs(value) : value;
-        now.row(cell)[k] = size < negligible_concentration ? 0 : value;
-      }
+    applyChange(now);
   }
-}
-
-void
-Dispersion::changeExplicitly(const Concentrations & now)
-{
-  const auto & conductance = _tensor->conductance;
-  const auto addTwoPoint = [&](bool implicit_part)
-  {
-    for (int cell = 0; cell < _domain.grid.owned; ++cell)
-      for (const auto & link : _domain.links.of(cell))
-        if (conductance[link.face] > 0)
-        {
-          const double part =
-              implicit_part ? _implicit[link.face] : conductance[link.face] - _implicit[link.face];
-          const double weight = part * _substep / _water[cell];
-          const double *own = now.row(cell), *other = now.row(beyond(link));
-          double * change = _change.row(cell);
-          for (std::size_t k = 0; k < _solutes.size(); ++k)
-            change[k] += weight * (other[k] - own[k]);
-        }
-  };
-  std::fill(_change.data(), _change.row(_domain.grid.owned), 0);
-  addTwoPoint(false);
-  if (_cross)
-    _cross->add(
-        _substep, _water, Extremes(_domain, _openings, _water, _solutes, now), now, _change);
-  addTwoPoint(true);
-}
-
-void
-Dispersion::changeImplicitly(std::size_t component)
-{
-  // Solving for the change, not the new value, leaves a uniform component exactly as it is
-  const int owned = _domain.grid.owned;
-  for (int cell = 0; cell < owned; ++cell)
-    _column[cell] = _change.row(cell)[component] * _water[cell] / _substep;
-  _system->solve(_column);
-
-  // Far from a front the solver leaves dust, which would make equal cells differ
-  double largest = 0;
-  for (const double change : _column)
-    largest = std::max(largest, std::abs(change));
-  const double dust = 1e-17 * maxOver(_domain.comm, largest);
-  for (int cell = 0; cell < owned; ++cell)
-    _change.row(cell)[component] = std::abs(_column[cell]) > dust ? _column[cell] : 0;
 }
 
 void

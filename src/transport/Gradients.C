@@ -2,6 +2,7 @@
 
 #include "model/Geometry.h"
 #include "parallel/Reduce.h"
+#include "transport/Lanes.h"
 
 #include <algorithm>
 
@@ -79,7 +80,17 @@ Gradients::Gradients(Domain & domain, const DispersionTensor & tensor)
     const double trace = matrix[0][0] + matrix[1][1] + matrix[2][2];
     for (std::size_t axis = 0; axis < 3; ++axis)
       matrix[axis][axis] += ridge * trace;
-    _inverse.push_back(invert(matrix));
+    const Matrix inverse = invert(matrix);
+    for (const auto & link : domain.links.of(cell))
+      if (crosses(link))
+      {
+        const Point line = grid.cells[link.other].centroid - grid.cells[cell].centroid;
+        _neighbours.push_back(
+            {static_cast<std::size_t>(link.other),
+             fitWeight(line) *
+                 Point{dot(inverse[0], line), dot(inverse[1], line), dot(inverse[2], line)}});
+      }
+    _first.push_back(_neighbours.size());
   }
 }
 
@@ -90,27 +101,51 @@ Gradients::fitWeight(const Point & line) const
   return _is_skewed ? 1 : 1 / dot(line, line);
 }
 
+POET_WIDEST_VECTORS void
+Gradients::findOwn(const double * rows, std::size_t stride)
+{
+  using simd::lanes, simd::Vector;
+  const std::size_t count = _count, axes = _axes;
+  for (std::size_t cell = 0; cell + 1 < _first.size(); ++cell)
+  {
+    const Neighbour *begin = _neighbours.data() + _first[cell],
+                    *end = _neighbours.data() + _first[cell + 1];
+    const double * own = rows + cell * stride;
+    double * slopes = _slopes.data() + cell * axes * count;
+    std::size_t k = 0;
+    for (; k + lanes <= count; k += lanes)
+    {
+      Vector x{}, y{}, z{};
+      for (const Neighbour * one = begin; one != end; ++one)
+      {
+        const Vector rise = simd::at(rows + one->cell * stride + k) - simd::at(own + k);
+        x += one->weights[0] * rise;
+        y += one->weights[1] * rise;
+        z += one->weights[2] * rise;
+      }
+      simd::at(slopes + k) = x;
+      if (axes > 1)
+        simd::at(slopes + count + k) = y;
+      if (axes > 2)
+        simd::at(slopes + 2 * count + k) = z;
+    }
+    for (; k < count; ++k)
+      for (std::size_t axis = 0; axis < axes; ++axis)
+      {
+        double sum = 0;
+        for (const Neighbour * one = begin; one != end; ++one)
+          sum += one->weights[axis] * (rows[one->cell * stride + k] - own[k]);
+        slopes[axis * count + k] = sum;
+      }
+  }
+}
+
 void
 Gradients::find(const double * rows, std::size_t stride, std::size_t count)
 {
-  const auto & grid = _domain.grid;
-  const std::size_t width = _axes * count;
   _count = count;
-  _slopes.assign(grid.cells.size() * width, 0);
-  for (int cell = 0; cell < grid.owned; ++cell)
-    for (const auto & link : _domain.links.of(cell))
-      if (crosses(link))
-      {
-        const Point line = grid.cells[link.other].centroid - grid.cells[cell].centroid;
-        const double *own = rows + cell * stride, *other = rows + link.other * stride;
-        for (std::size_t axis = 0; axis < _axes; ++axis)
-        {
-          const double weight = dot(_inverse[cell][axis], line) * fitWeight(line);
-          double * slopes = _slopes.data() + cell * width + axis * count;
-          for (std::size_t k = 0; k < count; ++k)
-            slopes[k] += weight * (other[k] - own[k]);
-        }
-      }
-  _domain.halo.update(_slopes.data(), static_cast<int>(width));
+  _slopes.resize(_domain.grid.cells.size() * _axes * count);
+  findOwn(rows, stride);
+  _domain.halo.update(_slopes.data(), static_cast<int>(_axes * count));
 }
 } // namespace poet

@@ -14,7 +14,8 @@ Influence::setScales(const std::vector<Solute> & solutes, const Extremes & extre
   // mol/L: PHREEQC takes less for none
   constexpr double least_significant = 1e-25;
 
-  _scales.clear();
+  for (auto * values : {&_scales.largest, &_scales.least, &_scales.per_noise, &_scales.local})
+    values->resize(extremes.magnitude.size(), 1);
   for (std::size_t k = 0; k < solutes.size(); ++k)
   {
     const Solute & solute = solutes[k];
@@ -22,10 +23,10 @@ Influence::setScales(const std::vector<Solute> & solutes, const Extremes & extre
                            (solute.is_signed ? least_signal_to_noise * solute.noise : 0);
     const double noise =
         std::min(solute.noise, (solute.reacts ? reacting_noise : inert_noise) * largest);
-    _scales.push_back({largest,
-                       solute.is_signed ? 2 * largest : tail * largest,
-                       noise + rounding * largest + least_significant,
-                       solute.is_signed ? 0. : 1.});
+    _scales.largest[k] = largest;
+    _scales.least[k] = solute.is_signed ? 2 * largest : tail * largest;
+    _scales.per_noise[k] = 1 / (noise + rounding * largest + least_significant);
+    _scales.local[k] = solute.is_signed ? 0 : 1;
   }
 }
 } // namespace poet

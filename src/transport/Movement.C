@@ -1,20 +1,43 @@
 #include "transport/Movement.h"
 
 #include "parallel/Reduce.h"
+#include "transport/Lanes.h"
 
 #include <algorithm>
 
 namespace poet
 {
 WaterFolding::WaterFolding(const std::vector<Solute> & solutes)
+  : _factors(simd::padded(solutes.size()))
 {
+  const auto lead = std::find_if(
+      solutes.begin(), solutes.end(), [](const Solute & one) { return one.atoms_in_water > 0; });
+  if (lead == solutes.end())
+    return;
+  _lead = lead - solutes.begin();
   for (std::size_t k = 0; k < solutes.size(); ++k)
-    if (solutes[k].atoms_in_water > 0)
-      _terms.emplace_back(k, solutes[k].atoms_in_water);
-  for (std::size_t k = 0; k < solutes.size(); ++k)
-    if (solutes[k].is_solvent && !_terms.empty())
-      _terms.emplace_back(k, -1);
+    if (solutes[k].is_solvent || solutes[k].atoms_in_water > 0)
+    {
+      _factors[k] = (solutes[k].is_solvent ? -1 : solutes[k].atoms_in_water) / lead->atoms_in_water;
+      _end = k + 1;
+    }
 }
+
+namespace
+{
+/// `maxima` holds those of the folded values, and then those of their negatives
+POET_WIDEST_VECTORS void
+include(const double * row, const WaterFolding & folding, std::size_t stride, double * maxima)
+{
+  using namespace simd;
+  for (std::size_t k = 0; k < stride; k += lanes)
+  {
+    const Vector value = at(row + k) - row[folding.lead()] * at(folding.factors() + k);
+    at(maxima + k) = value > at(maxima + k) ? value : at(maxima + k);
+    at(maxima + stride + k) = -value > at(maxima + stride + k) ? -value : at(maxima + stride + k);
+  }
+}
+} // namespace
 
 Extremes::Extremes(const Domain & domain,
                    const Openings & openings,
@@ -25,23 +48,13 @@ Extremes::Extremes(const Domain & domain,
   const std::size_t stride = concentrations.stride();
   std::vector<double> none, maxima(2 * stride, std::numeric_limits<double>::lowest());
   const WaterFolding folding(solutes);
-  std::vector<double> row(stride);
-  const auto include = [&](int index)
-  {
-    std::copy_n(concentrations.row(index), stride, row.begin());
-    folding.apply(row.data());
-    for (std::size_t k = 0; k < stride; ++k)
-    {
-      maxima[k] = std::max(maxima[k], row[k]);
-      maxima[stride + k] = std::max(maxima[stride + k], -row[k]);
-    }
-  };
   for (int cell = 0; cell < domain.grid.owned; ++cell)
     if (water[cell] > 0)
-      include(cell);
+      include(concentrations.row(cell), folding, stride, maxima.data());
   for (int opening = 0; opening < openings.size(); ++opening)
     if (openings[opening].is_given)
-      include(concentrations.inflowRow(opening));
+      include(
+          concentrations.row(concentrations.inflowRow(opening)), folding, stride, maxima.data());
   sumAndMaxOver(domain.comm, none, maxima);
 
   for (std::size_t k = 0; k < stride; ++k)
