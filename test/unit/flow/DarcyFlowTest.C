@@ -181,7 +181,7 @@ TEST(DarcyFlow, RechargeRaisesAParabola)
 {
   auto settings = darcy();
   addBoundary(settings, {"left", "right"}, {0});
-  settings.recharge.emplace_back().schedule = {{}, {1}, {}, {}, {1e-8}};
+  settings.recharge.emplace_back().schedule = {{}, {1}, {}, {}, {1e-8}, {}, {}};
   const auto p = pressures(Aquifer({{50, 1, 1}, {2, 1, 1}}, settings));
   for (const int cell : {5, 24})
   {

@@ -155,7 +155,7 @@ TEST(Simulation, ANewRunStartsFromTheMediumThatAnotherLeft)
 TEST(Simulation, StepsEndOnAScheduleOrAreSplitThere)
 {
   auto settings = column();
-  settings.boundaries[0].schedule = {{0, 0.3, 2}, {2, 1, 2}, {}, {}, {}};
+  settings.boundaries[0].schedule = {{0, 0.3, 2}, {2, 1, 2}, {}, {}, {}, {}, {}};
   Model limited(4, settings), across(4, settings);
   limited.start();
   std::vector<double> times;

@@ -140,7 +140,7 @@ TEST(SkewedFlow, RechargeBetweenAnInflowAndAPressureConvergesToAParabola)
   auto settings = darcy();
   addBoundary(settings, {"left"}).schedule.flux = {mobility};
   addBoundary(settings, {"right"}, {0});
-  settings.recharge.emplace_back().schedule = {{}, {1}, {}, {}, {4 * mobility}};
+  settings.recharge.emplace_back().schedule = {{}, {1}, {}, {}, {4 * mobility}, {}, {}};
   const auto error = [&](int n)
   {
     const Aquifer aquifer(Lattice{Shape::Triangle, n}.part(), settings);
