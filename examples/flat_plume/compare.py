@@ -25,7 +25,7 @@ def spread(places: Floats, dispersivity: float) -> Floats:
 def main(base: Path) -> int:
     """Returns the exit status."""
     run = Run(base)
-    # After a step's advection and dispersion, a cell's water has come as far as its far side
+    # Each step moves the water by one cell, so it has then dispersed as far as the cell's far side
     section = np.isclose(run.centroid[:, 0], DISTANCE - 1)
     y, z = run.centroid[section, 1], run.centroid[section, 2]
     tracer, exact = 1e3 * run.field("Br")[section], spread(y, 0.5) * spread(z, 0.05)

@@ -82,7 +82,7 @@ class Physics(ColumnCase):
             column + still + "-multi_d true 1e-9 0.3 0 1.2; -porosities 5*0.5 0.2", "Na Cl N", 0.01
         )
         flow = "-shifts 8; -time_step 300; -dispersivities 0.0005; -multi_d true"
-        self.check(column + flow, "Na Cl N", 0.02)
+        self.check(column + flow, "Na Cl N", 0.01)
 
     def test_refuses_what_poet_lacks(self):
         far = "MIX 1; 1 0.9; 13 0.1\nEND\n"
