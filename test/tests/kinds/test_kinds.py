@@ -120,3 +120,11 @@ class Kinds(unittest.TestCase):
         )
         self.assertLess(run.report["phreeqc_solves"], run.report["cell_updates"] / 100)
         self.assertGreater(run.field("NH4X").max(), 1e-3)
+
+    def test_an_exchanger_on_a_mineral_whose_elements_come_later(self):
+        reactants = ("Zones/sand/exchange=1", "Zones/sand/equilibrium_phases=1")
+        run = self.run_beside_phreeqc("new_sorbent", *reactants)
+        calcite = run.field("Calcite")
+        self.assertGreater(calcite[0], 0.1)
+        sites = 2 * run.field("CaX2") + run.field("NaX")
+        np.testing.assert_allclose(sites, 0.02 * calcite, rtol=1e-4, atol=1e-12)
