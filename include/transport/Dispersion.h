@@ -26,14 +26,13 @@ public:
    * @param as_phreeqc  dispersion from a fixed boundary spans a whole cell, not half of one
    */
   void describe(const FlowField & flow, const std::vector<double> & water, bool as_phreeqc);
-  /// Then sets up for steps of `dt`, in at least so many substeps
-  void plan(double dt, int substeps, bool is_explicit);
+  /// Then sets up for steps of `dt`, in at least so many substeps. Cross terms may raise them to
+  /// `most`.
+  void plan(double dt, int substeps, double most, bool is_explicit);
   void advance(Concentrations & now, Crossings & crossings);
 
   /// After describe()
   const std::vector<double> & conductance() const { return _tensor->conductance; }
-  /// After describe(); the same on every rank
-  bool hasCrossTerms() const { return !_tensor->lean.empty(); }
 
 private:
   /// What a difference to the row beyond a face changes in a cell during a substep

@@ -25,8 +25,8 @@ struct Mixings
   double ofPhreeqc(bool has_fixed_boundary) const;
 
   double largest = 0; ///< diffusion number
-  /// The root mean square of the diffusion numbers, each over its Courant number squared if that is
-  /// above 1: to resolve dispersion more finely than the step's advection gains nothing
+  /// The root mean square of the diffusion numbers, each over the square of its Courant number or
+  /// of most cells', if above 1: to resolve dispersion more finely than advection gains nothing
   double typical = 0;
   bool flows = false;
   bool water_changes = false;

@@ -80,8 +80,7 @@ private:
   const int _owned;
   const std::size_t _components;
   const Splitting _splitting;
-  const double _given_mixings; ///< 0 to choose
-  double _max_mixings = 1;
+  const double _max_mixings;
   const bool _local, _has_fixed_boundary;
   std::vector<bool> _kinetic;
   Mixings _mixings;

@@ -309,7 +309,7 @@ declare(Parameters & p, CouplingSettings & s)
   p.add("max_mixings",
         s.max_mixings,
         "The most parts into which a long step's dispersion is cut, each with a reaction; "
-        "0 means 1 where dispersion is oblique to the grid, and else 1000")
+        "0 means 1000")
       .atMost(1e9);
   p.add("tolerance", s.tolerance, "Shorten steps so that the splitting error of each is below this")
       .above(0)

@@ -55,7 +55,7 @@ Dispersion::describe(const FlowField & flow, const std::vector<double> & water, 
 }
 
 void
-Dispersion::plan(double dt, int substeps, bool is_explicit)
+Dispersion::plan(double dt, int substeps, double most, bool is_explicit)
 {
   _substeps = substeps;
   if (!_tensor->lean.empty())
@@ -64,7 +64,7 @@ Dispersion::plan(double dt, int substeps, bool is_explicit)
     if (!_cross)
       _cross.emplace(_domain, *_tensor, _solutes);
     const double rate = _cross->meanRate(_water);
-    _substeps = std::max(substeps, static_cast<int>(std::min(std::ceil(2 * rate * dt), 32.)));
+    _substeps = std::max(substeps, static_cast<int>(std::min(std::ceil(2 * rate * dt), most)));
   }
   _substep = dt / _substeps;
   _system.reset();

@@ -13,6 +13,22 @@ namespace
 constexpr double rounding = 1e-9;
 /// Up to this diffusion number, D dt / dx^2 = 1 in a column, a step stays whole
 constexpr double longest_whole_step = 2;
+
+/// The greatest power of 2 that most of the values of all ranks reach, or 1
+double
+roughMedian(MPI_Comm comm, const std::vector<double> & values)
+{
+  constexpr int doublings = 16;
+  std::vector<double> reaching(doublings), none;
+  for (const double value : values)
+    for (int i = 0; i < doublings && (i == 0 || value >= (1 << i)); ++i)
+      reaching[i] += 1;
+  sumAndMaxOver(comm, reaching, none);
+  int i = 0;
+  while (i + 1 < doublings && reaching[i + 1] > reaching[0] / 2)
+    ++i;
+  return 1 << i;
+}
 } // namespace
 
 Mixings::Mixings(const Domain & domain,
@@ -30,7 +46,7 @@ Mixings::Mixings(const Domain & domain,
     Courant,
     Change
   };
-  std::vector<double> sums(2), maxima(3);
+  std::vector<double> sums(2), maxima(3), numbers, courants;
   for (int cell = 0; cell < domain.grid.owned; ++cell)
   {
     const double water = movement.water_after[cell];
@@ -45,12 +61,19 @@ Mixings::Mixings(const Domain & domain,
     }
     const double number = exchange * movement.dt / water;
     const double courant = std::max(in, out) * movement.dt / water;
-    sums[Squares] += std::pow(number / std::max(1., courant * courant), 2);
-    sums[Cells] += number > 0 ? 1 : 0;
+    if (number > 0)
+    {
+      numbers.push_back(number);
+      courants.push_back(courant);
+    }
     maxima[Diffusion] = std::max(maxima[Diffusion], number);
     maxima[Courant] = std::max(maxima[Courant], courant);
     maxima[Change] = std::max(maxima[Change], std::abs(water - movement.water_before[cell]));
   }
+  const double usual = roughMedian(domain.comm, courants);
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    sums[Squares] += std::pow(numbers[i] / std::pow(std::max(usual, courants[i]), 2), 2);
+  sums[Cells] = static_cast<double>(numbers.size());
   sumAndMaxOver(domain.comm, sums, maxima);
   largest = maxima[Diffusion];
   typical = std::sqrt(sums[Squares] / std::max(sums[Cells], 1.));

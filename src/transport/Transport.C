@@ -14,6 +14,7 @@ namespace
 constexpr double most_substeps = 32;
 /// The same for species, which may be eight times as slow as the fastest
 constexpr double most_of_species = 8 * most_substeps;
+constexpr double usual_most_mixings = 1000;
 } // namespace
 
 Transport::Transport(Domain & domain,
@@ -27,7 +28,8 @@ Transport::Transport(Domain & domain,
     _owned(domain.grid.owned),
     _components(solutes.size()),
     _splitting(settings.coupling.splitting),
-    _given_mixings(settings.coupling.max_mixings),
+    _max_mixings(settings.coupling.max_mixings > 0 ? settings.coupling.max_mixings
+                                                   : usual_most_mixings),
     _local(settings.transport.substeps == TransportSettings::Substeps::Local),
     _has_fixed_boundary(
         std::any_of(openings.begin(), openings.end(), [](const auto & one) { return one.fixed; })),
@@ -79,12 +81,6 @@ Transport::measure(const Movement & movement)
   }
   if (disperses() || as_phreeqc)
     _mixings = Mixings(_domain, movement, conductance);
-  // Each mixing would repeat the substeps of the cross terms, which can multiply a run's time by
-  // ten
-  constexpr double usual_most = 1000;
-  const bool is_oblique =
-      !as_phreeqc && _mixings.flows && _dispersion && _dispersion->hasCrossTerms();
-  _max_mixings = _given_mixings > 0 ? _given_mixings : is_oblique ? 1 : usual_most;
   _measured = true;
 }
 
@@ -144,7 +140,7 @@ Transport::disperse(const Movement & movement,
     return;
   const std::pair plan(dt, static_cast<int>(std::min(std::ceil(substeps), most_substeps)));
   if (plan != _planned)
-    _dispersion->plan(dt, plan.second, is_explicit);
+    _dispersion->plan(dt, plan.second, std::ceil(most_substeps / parts), is_explicit);
   _planned = plan;
   _dispersion->advance(_now, crossings);
 }

@@ -61,6 +61,24 @@ class LongSteps(SiteCase):
         x, values, _ = self.diffuse(SORBING, 0.125, surface=1)
         self.assert_front(x, values, RETARDATION)
 
+    def test_a_solute_that_sorbs_where_water_creeps_obliquely(self):
+        (self.folder / "chemistry.pqi").write_text(SORBING)
+        self.write_input(
+            {"dim": 2, "nx": 25, "ny": 3, "xmax": 0.125, "ymax": 0.015},
+            TIME,
+            1,
+            Zones={"clay": {"porosity": 0.4, "solution": 1, "surface": 1}},
+            Flow={"model": "uniform", "darcy_velocity": [1e-12, 1e-12, 0]},
+            Boundaries={
+                "lake": {"boundary": "left", "solution": 2, "fixed": True},
+                "below": {"boundary": "bottom", "solution": 1},
+            },
+            Transport={"diffusion": DIFFUSION, "longitudinal_dispersivity": 1},
+        )
+        self.start("Outputs/file_base=run")
+        run = Run(self.folder / "run")
+        self.assert_front(run.centroid[:, 0], run.field("Br") / INFLOW, RETARDATION)
+
     def test_a_solute_that_decays_in_both_orders(self):
         for splitting in ("first_order", "second_order"):
             x, values, _ = self.diffuse(
