@@ -161,7 +161,21 @@ get_each(void * store, size_t count, const Key * keys, Value * values, int * sta
   }
 }
 
-const Method bare_copy = {
-    "bare copy", open_store, copy_in, copy_out, NULL, close_store, DHT_LOCK_FREE, 1, DHT_MESSAGES_NEVER};
-const Method paper_rma = {
-    "one RMA call", open_store, put_each, get_each, NULL, close_store, DHT_LOCK_FREE, 0, DHT_MESSAGES_NEVER};
+const Method bare_copy = {"bare copy",
+                          open_store,
+                          copy_in,
+                          copy_out,
+                          NULL,
+                          close_store,
+                          DHT_LOCK_FREE,
+                          1,
+                          DHT_MESSAGES_NEVER};
+const Method paper_rma = {"one RMA call",
+                          open_store,
+                          put_each,
+                          get_each,
+                          NULL,
+                          close_store,
+                          DHT_LOCK_FREE,
+                          0,
+                          DHT_MESSAGES_NEVER};
