@@ -5,6 +5,7 @@ Arguments follow a name after colons, and options follow the names:
 
 headline     the 2D dolomite example, against the last release
 systems      coverage, errors and gain on bench/systems and on --models; systems:NAME:... picks some
+field        whole runs in 3D against the last release; field:CELLS:... gives the sizes
 peers        a plain loop over PhreeqcRM, and Reaktoro, on a column; peers:FOLDER takes your own
 derivative   finite differences in a rate constant; derivative:FOLDER takes your own model
 solves       mode = off against a plain loop over PhreeqcRM, in 2D
@@ -22,7 +23,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 
-from cache import derivative, digits, headline, reuse, solves, systems
+from cache import derivative, digits, field, headline, reuse, solves, systems
 from cache.running import ENVIRONMENT, ROOT, Options, RunFailed
 from peers import table as peers
 
@@ -37,6 +38,7 @@ def program(*command: str) -> Callable[..., None]:
 BENCHMARKS: dict[str, Callable[..., None]] = {
     "headline": headline.main,
     "systems": systems.main,
+    "field": field.main,
     "peers": peers.main,
     "derivative": derivative.main,
     "solves": solves.main,
@@ -59,12 +61,12 @@ def parser() -> argparse.ArgumentParser:
     add("names", nargs="*", default=[], metavar="NAME")
     add("--release", type=Path, help="the last release's poet-opt; default: built from git")
     add("--references", type=Path, help="keep reference runs, with their times, here for reuse")
-    add("--models", nargs="+", type=Path, help="more models for `systems`: folders with an input.i")
+    add("--models", nargs="+", type=Path, help="for `systems` and `field`: folders with input.i")
     add("--tolerances", nargs="*", type=float, help="for `systems`; default: 1e-2 1e-3 1e-4")
     add("--modes", nargs="*", choices=["tolerance", "equations"], help="for `systems`")
     add("--quick", action="store_true", help="for `systems`: one run for each row, and no more")
-    add("--set", nargs="+", dest="assignments", help="Block/name=value, for the first four")
-    add("--ranks", type=int, help="default: 2 for `headline`, 1 for `systems`")
+    add("--set", nargs="+", dest="assignments", help="Block/name=value, for the first five")
+    add("--ranks", type=int, help="default: 1 for `systems`, else 2")
     add("--turns", type=int, help="of how many timed runs the median counts")
     add("--reaktoro", type=Path, help="for `peers`: a python3 that has Reaktoro 1.2")
     return made

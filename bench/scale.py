@@ -80,7 +80,9 @@ def size(given: argparse.Namespace) -> None:
                 1e6 * seconds / report["cell_updates"],
                 memory["max"],
                 1e3 * (memory["mean"] - empty) * given.ranks / report["cells"],
-                100 * report["phreeqc_solves"] / report["cell_updates"],
+                100
+                * (report["phreeqc_solves"] + report["equation_solves"])
+                / report["cell_updates"],
                 100 * float(np.mean(chloride > chloride.max() / 2)),
                 max(report["mass_balance"].values()),
             ]
@@ -199,7 +201,7 @@ def prediction(given: argparse.Namespace) -> None:
     """
     report: Report = simulate(given.cells, given.ranks, given.steps).report
     slowest, steps = report["seconds_max"], report["steps"]
-    solve = report["seconds"]["chemistry"] * given.ranks / max(1, report["phreeqc_solves"])
+    solve = report["seconds"]["chemistry"] * given.ranks / max(1, report["equation_solves"])
     shared = (slowest["total"] - slowest["output"]) * given.ranks
     few, many = doublings(given.counted_ranks)[-2:]
     growth = np.maximum(0, np.subtract(sent(many), sent(few)))
@@ -215,7 +217,7 @@ def prediction(given: argparse.Namespace) -> None:
         )
     table(
         f"A PREDICTION, not a measurement, for {report['cells']} cells and {steps} steps, from "
-        f"{1e3 * solve:.2g} ms a solve, {1e6 * LATENCY:g} µs a message and {NETWORK / 1e9:g} GB/s",
+        f"{1e6 * solve:.2g} µs a solve, {1e6 * LATENCY:g} µs a message and {NETWORK / 1e9:g} GB/s",
         ["ranks", "messages a step", "predicted s", "the 2021 paper's s, for 648,420 cells"],
         rows,
     )

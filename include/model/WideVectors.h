@@ -9,3 +9,29 @@
 #else
 #define POET_WIDEST_VECTORS
 #endif
+
+// Four numbers at once. Each lane does what scalar code would, so the bits are the same on every
+// processor.
+namespace poet::simd
+{
+constexpr std::size_t lanes = 4;
+typedef double Vector __attribute__((vector_size(lanes * sizeof(double)), aligned(8), may_alias));
+
+constexpr std::size_t
+padded(std::size_t count)
+{
+  return (count + lanes - 1) / lanes * lanes;
+}
+
+inline Vector &
+at(double * values)
+{
+  return *reinterpret_cast<Vector *>(values);
+}
+
+inline const Vector &
+at(const double * values)
+{
+  return *reinterpret_cast<const Vector *>(values);
+}
+} // namespace poet::simd

@@ -12,6 +12,7 @@
 #include <cerrno>
 #include <cstring>
 #include <fstream>
+#include <set>
 
 namespace poet
 {
@@ -235,8 +236,9 @@ Input::findUnknown(hit::Block & block, std::vector<Error> & blocks, std::vector<
       message += std::string(" Any other parameter ") + needs_moose;
     fields.emplace_back(path, message);
   }
+  const std::set<std::string> known_blocks(known.blocks.begin(), known.blocks.end());
   for (auto & child : block.blocks)
-    if (child.active && contains(known.blocks, child.name))
+    if (child.active && known_blocks.count(child.name) > 0)
       findUnknown(child, blocks, fields);
     else if (child.active)
     {

@@ -1,8 +1,8 @@
 #include "transport/CrossDispersion.h"
 
 #include "model/Geometry.h"
+#include "model/WideVectors.h"
 #include "parallel/Reduce.h"
-#include "transport/Lanes.h"
 
 #include <algorithm>
 #include <limits>

@@ -1,8 +1,8 @@
 #include "transport/Dispersion.h"
 
 #include "model/Error.h"
+#include "model/WideVectors.h"
 #include "parallel/Reduce.h"
-#include "transport/Lanes.h"
 
 #include <algorithm>
 #include <cmath>

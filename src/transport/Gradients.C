@@ -1,8 +1,8 @@
 #include "transport/Gradients.h"
 
 #include "model/Geometry.h"
+#include "model/WideVectors.h"
 #include "parallel/Reduce.h"
-#include "transport/Lanes.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "transport/Movement.h"
 
+#include "model/WideVectors.h"
 #include "parallel/Reduce.h"
-#include "transport/Lanes.h"
 
 #include <algorithm>
 

@@ -1,7 +1,7 @@
 #include "transport/RowSystem.h"
 
+#include "model/WideVectors.h"
 #include "parallel/Reduce.h"
-#include "transport/Lanes.h"
 
 #include <algorithm>
 #include <cmath>

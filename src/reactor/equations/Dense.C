@@ -11,19 +11,9 @@ namespace poet::dense
 {
 namespace
 {
-typedef double Vector __attribute__((vector_size(8 * lanes), aligned(8), may_alias));
+using simd::at, simd::Vector;
+static_assert(lanes == simd::lanes);
 typedef std::int64_t Bits __attribute__((vector_size(8 * lanes), aligned(8)));
-
-inline Vector &
-at(double * values)
-{
-  return *reinterpret_cast<Vector *>(values);
-}
-inline const Vector &
-at(const double * values)
-{
-  return *reinterpret_cast<const Vector *>(values);
-}
 
 /// Keeps N vectors of a sum in registers. `entry(i)` gives a weight and where its vectors start.
 template <int N, bool adds, typename Entry>
