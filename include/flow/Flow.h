@@ -28,6 +28,14 @@ struct FlowField
   std::vector<double> saturation;
   /// Pa, of each owned cell, if Flow::hasPressure()
   std::vector<double> pressure;
+
+  /// Of openings that carry no water. The rate is a loading's, or a share of a fixed cell's water.
+  std::vector<Source> additions;
+  /// With a water table, of each owned cell: the saturation at the step's start, and the m3/s of
+  /// moisture that the rising table takes up, or, below 0, that the falling one leaves behind
+  std::vector<double> saturation_before, moisture;
+  /// Marks the owned cells whose water may be next to nothing; may be empty
+  std::vector<bool> is_thin;
 };
 
 /// A model that gives each step its flow field. Transport keeps the mass of solutes even where

@@ -16,20 +16,24 @@ struct Opening
     Boundary,
     Well,
     Recharge,
-    Source ///< whose cells and rates are in a file of flow snapshots
+    Source,    ///< whose cells and rates are in a file of flow snapshots, unless it has `cells`
+    WaterTable ///< the rock and the moisture that a water table reaches for the first time
   };
+  using Type = SourceSettings::Type;
 
   /// An owned cell that a well or recharge reaches
   struct Reach
   {
     int cell = 0;
-    double extent = 1; ///< m of a well's screen, or m2 of recharge
+    double extent = 1; ///< m of a well's screen, m2 of recharge, or the share of a loading
   };
 
   Kind kind = Kind::Boundary;
-  std::string name, path;
+  Type type = Type::Water;
+  std::string name, path, package;
   Schedule schedule;
   bool fixed = false, hydrostatic = false, fixed_temperature = false;
+  bool is_in_file = false;    ///< a source that flow snapshots must have
   bool is_given = false;      ///< the input says what flows in, or what is held
   std::vector<int> reinjects; ///< places of the wells whose water it injects
   Point datum{};              ///< of a well: the centroid of the cell in which its pressure holds
@@ -46,11 +50,12 @@ struct Opening
   std::size_t period(double time) const;
   /// Whether water may flow in
   bool hasInflow() const { return is_given || !reinjects.empty(); }
+  bool carriesWater() const { return type != Type::Loading && type != Type::Fixed; }
   /// Such as "well 'injector'"
   std::string title() const;
 };
 
-/// The boundaries, then the wells, then the areas of recharge, found on the grid
+/// The boundaries, wells, areas of recharge and sources, found on the grid; then the water table
 class Openings
 {
 public:
@@ -78,6 +83,7 @@ private:
   void addWell(const Domain & domain, const WellSettings & well);
   void connect(Opening & well, const std::vector<std::string> & names);
   void addRecharge(const Grid & grid, const RechargeSettings & recharge);
+  void addSource(const Domain & domain, const SourceSettings & source);
   Opening & add(Opening::Kind kind, std::string name, std::string path, Schedule schedule);
 
   std::vector<Opening> _all;

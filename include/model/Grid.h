@@ -17,7 +17,8 @@ enum class Shape : std::uint8_t
   Quadrilateral,
   Tetrahedron,
   Hexahedron,
-  Prism
+  Prism,
+  Column ///< upright over any polygon: the bottom's corners anticlockwise, then the top's
 };
 
 /**
@@ -52,6 +53,47 @@ struct Grid
     int first = 0;
   };
 
+  /**
+   * What MODFLOW's grid has beside that. Its cells are upright and need not share corners, and its
+   * only faces are its connections. After the mesh's cells come the routing cells: the wells,
+   * stream reaches and lakes through which water passes. They have no outline.
+   */
+  struct Layers
+  {
+    enum class Kind : std::uint8_t
+    {
+      Routing, ///< to or from a routing cell; it has no area and no normal
+      Vertical,
+      Horizontal,
+      Staggered ///< horizontal, where the two cells overlap in height
+    };
+    struct Connection
+    {
+      std::int64_t row = 0; ///< in the grid's file
+      Kind kind = Kind::Routing;
+      double width = 0;                ///< m, or the m2 of a vertical one
+      std::array<double, 2> lengths{}; ///< m, from the face to `cell` and to `neighbour`
+    };
+
+    std::vector<Connection> connections; ///< of each face
+    std::vector<double> thickness;       ///< m, of each cell and ghost
+    /// Of each owned cell: its layer, row and column, or fewer numbers after zeros
+    std::vector<std::array<int, 3>> labels;
+    std::int64_t routing_cells = 0; ///< over all ranks
+    bool has_directions = true;     ///< if not, centroids and normals are made up
+    std::string site;               ///< JSON for poet-tools, which the mesh file repeats
+  };
+
+  /// The counts without routing cells, which are in no file of fields
+  int ownedInMesh() const { return layers ? static_cast<int>(outlines.size()) : owned; }
+  std::int64_t totalInMesh() const { return total_cells - (layers ? layers->routing_cells : 0); }
+  int cornersOf(int cell) const
+  {
+    const std::size_t next = cell + 1;
+    return (next < outlines.size() ? outlines[next].first : static_cast<int>(corners.size())) -
+           outlines[cell].first;
+  }
+
   int dimension = 0;
   std::int64_t total_cells = 0; ///< over all ranks
   int owned = 0;                ///< cells [0, owned) are this rank's, the others its ghosts
@@ -69,5 +111,7 @@ struct Grid
   std::vector<int> corners;
   std::vector<Point> vertices;
   std::vector<std::int64_t> vertex_ids; ///< places in the mesh file's order, from 0
+
+  std::optional<Layers> layers;
 };
 } // namespace poet

@@ -16,6 +16,16 @@ namespace poet
  */
 int locate(MPI_Comm comm, const Grid & grid, const Point & point, const std::string & path);
 
+/// Whether an upright cell of MODFLOW's grid holds a point, also on its faces. Local.
+bool columnHolds(const Grid & grid, int cell, const Point & point);
+
+/**
+ * The owned cells of MODFLOW's grid whose numbers end in an observation's `cell`. Collective;
+ * throws Error if there is none, or if there are several and it names no source.
+ */
+std::vector<int>
+findLabelled(MPI_Comm comm, const Grid & grid, const ObservationSettings & observation);
+
 /// The length, in m, of a straight line within each owned cell. Local.
 std::vector<double> lengthsWithin(const Grid & grid, const Point & from, const Point & to);
 

@@ -40,7 +40,10 @@ struct ZoneSettings
   std::string solution_field;                  ///< of the number of the SOLUTION in each cell
   /// Minerals and sites, and the columns or arrays of their amounts in each cell
   std::vector<std::string> field_reactants, amount_fields;
-  std::string field_file; ///< that holds them; empty for the mesh file
+  std::string diffusion_field;
+  std::vector<std::string> dispersivity_fields; ///< as MODFLOW's ALH, ATH1, ATH2, ALV and ATV
+  std::string field_file;                       ///< that holds them; empty for the mesh file
+  bool has_budget = false;
   bool active = true;
   /// In place of those of TransportSettings
   std::optional<double> diffusion, longitudinal_dispersivity, transverse_dispersivity;
@@ -109,6 +112,8 @@ struct FlowSettings
   std::string file;                  ///< of flow snapshots to read
   double imbalance_tolerance = 1e-4; ///< of a cell's water in them, relative to its flow
   std::string save;                  ///< of flow snapshots to write; empty for none
+  /// The snapshots' saturation is the part of a cell below the water table, and the rest is dry
+  bool water_table = false;
 };
 
 /// Each list is empty (not given), holds one value, or holds one for each of `times`
@@ -149,12 +154,25 @@ struct RechargeSettings
   std::string name, path;
   std::vector<std::string> blocks; ///< names or numbers; empty for all
   Schedule schedule;
+  bool evaporates = false; ///< water that leaves takes no solutes along
 };
 
-/// One of the sources in a file of flow snapshots
+/// One of the sources in a file of flow snapshots, or solutes that enter given cells without water
 struct SourceSettings
 {
+  enum class Type
+  {
+    Water,
+    Evaporation, ///< water that leaves takes no solutes along
+    Storage,     ///< water that enters is the cell's own
+    Loading,     ///< the solutes of the solution enter, and none of its water
+    Fixed        ///< the cells hold the solution
+  };
   std::string name, path;
+  Type type = Type::Water;
+  std::string package; ///< with whose other sources it is summed in the budget
+  std::optional<Point> point;
+  std::vector<std::string> blocks; ///< names or numbers
   Schedule schedule;
 };
 
@@ -191,6 +209,7 @@ struct TransportSettings
   double porosity_exponent = 0; ///< diffusion is multiplied by the porosity to this power
   Diffusion diffusion_model = Diffusion::Common;
   Exchange halo_exchange = Exchange::Timed;
+  bool cross_dispersion = true;
 };
 
 struct CouplingSettings
@@ -242,8 +261,11 @@ struct CheckpointSettings
 struct ObservationSettings
 {
   std::string name, path;
-  Point point{};
+  std::optional<Point> point;
   std::vector<std::string> fields;
+  std::vector<int> cell = {}; ///< as MODFLOW counts: such as layer, row and column
+  std::string block = {};     ///< of the stream, lake or well that `cell` numbers
+  std::string source = {};    ///< whose outflow is observed
 };
 
 struct Settings

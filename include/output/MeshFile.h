@@ -25,8 +25,8 @@ struct MeshExtent
 /// Collective, as are the others here
 MeshExtent measureMesh(MPI_Comm comm, const Grid & grid);
 
-/// The order of the cells in every file
-FileOrder cellOrder(MPI_Comm comm, const Grid & grid);
+/// The order of the cells in every file. Only checkpoints hold the routing cells too.
+FileOrder cellOrder(MPI_Comm comm, const Grid & grid, bool with_routing = false);
 
 void
 writeMesh(MPI_Comm comm, const std::string & path, const Grid & grid, unsigned int compression);

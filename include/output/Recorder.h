@@ -90,7 +90,7 @@ private:
   std::vector<std::string> _host_series;
   const std::vector<SnapshotField> _fields;
   const CsvColumns _columns;
-  const FileOrder _order;
+  const FileOrder _order, _checkpoint_order;
   const MeshExtent _mesh;
   const CheckpointFormat _format;
 

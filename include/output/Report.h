@@ -20,8 +20,9 @@ struct Report
   /// Each zone, and why its cells are not solved from the model's equations; empty if they are
   std::vector<std::pair<std::string, std::string>> obstacles;
   std::string database_file, database_checksum;
-  double tolerance = 0;   ///< Cache/tolerance
-  Spread peak_memory;     ///< MB
+  std::map<std::string, double> molar_masses; ///< g/mol, of each element
+  double tolerance = 0;                       ///< Cache/tolerance
+  Spread peak_memory;                         ///< MB
   double final_drain = 0; ///< s of "output" in which the run only waited for its last files
 
   /// The text of BASE_report.json

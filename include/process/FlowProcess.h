@@ -2,6 +2,7 @@
 
 #include "flow/Flow.h"
 #include "process/MediumProcess.h"
+#include "process/WaterTable.h"
 #include "site/FlowRecord.h"
 
 namespace poet
@@ -18,6 +19,7 @@ public:
   double nextStop(double time) const override;
   void derive() override;
   void start(double time) override;
+  void completeStart() override;
   void adapt(SavedState & saved, bool starts_new_run) override;
   void finish() override;
 
@@ -39,6 +41,7 @@ private:
   Field & _water_before;
   Field *_pressure = nullptr, *_saturation = nullptr; ///< if the model has them
   std::optional<FlowRecord> _record;                  ///< for Flow/save
+  std::optional<WaterTable> _water_table;
 
   /// As the flow model last saw them
   Medium _medium;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "model/StateLayout.h"
+#include "process/Budgets.h"
 #include "state/State.h"
 #include "state/Summary.h"
 #include "transport/Movement.h"
@@ -20,12 +21,17 @@ public:
               const StateLayout & layout,
               const Openings & openings,
               const Field & amounts,
-              const Field & water);
+              const Field & water,
+              const Budgets::Zones & zones);
+
+  /// Also counts these rows, which are laid out as the amounts. The first column of `sizes` has the
+  /// m3 that their solutes are for, and the second the m3 that the rest is for.
+  void addDrained(State & state, const Field & rows, const Field & sizes);
 
   /// Also counts what a stagnant water holds, whose volume stays
   void include(const Field & amounts, const Field & water)
   {
-    _stagnant.emplace_back(&amounts, &water);
+    _stores.push_back({amounts, water, 0, 0, false});
   }
 
   /// Forgets what was booked since the last settle()
@@ -46,18 +52,27 @@ public:
   void report(Summary & summary) const;
 
 private:
-  /// m3 times mol/L of each variable on this rank
-  std::vector<double> sumVariables(const Field & amounts, const Field & volumes) const;
+  /// Rows of amounts, and the columns of their m3
+  struct Store
+  {
+    const Field &rows, &sizes;
+    std::size_t of_solutes, of_rest;
+    bool counts_water = true;
+  };
+
+  /// Adds the m3 of water and the mol of each element on this rank, or in one of its budgets' zones
+  void addStored(const Store & store, int zone, double * amounts) const;
 
   const StateLayout & _layout;
-  const Field &_amounts, &_water;
-  std::vector<std::pair<const Field *, const Field *>> _stagnant; ///< amounts and water
+  std::vector<Store> _stores; ///< the cells' own comes first
   const std::vector<std::string> _elements, _passages;
   Field & _totals;  ///< for each element, the moles at the start, that came in and that went out
   Field & _entered; ///< for each passage, its water and then its moles of each element
   Field & _stored;  ///< the moles of each element
   Field &_initial_water, &_stored_water; ///< m3
+  Field * _drained = nullptr;            ///< its water, and its moles of each element
   Crossings _crossings;
+  Budgets _budgets;
   std::vector<double> _by_host;
 };
 } // namespace poet

@@ -18,6 +18,8 @@ public:
 
   /// Gives a dissolved total its units. This object must outlive its use.
   void apply(OutputField & output);
+  /// The factor on the mol of a component in a litre of pores, if that holds this much solution
+  double factor(std::size_t component, const Chemistry::Size & size) const;
 
 private:
   /// The litres of solution or the kg of water in a litre of a cell's pores, found when asked for

@@ -24,6 +24,10 @@ struct ProcessContext
   const StateLayout & layout() const { return chemistry->layout(); }
   /// Amounts in PHREEQC's cell, for a litre of pore water
   std::vector<double> perLitre(std::vector<double> moles) const;
+  /// Of the mobile water
+  const OutputUnits & units() const { return _units.front(); }
+  /// m3 of the rock that an active cell's water touches, with its pores
+  double wetRock(std::size_t cell) const;
   /// Multiplies the amounts of all that stays in a cell
   void scaleReactants(double factor, double * row) const;
   /// Gives the cells other water; they keep their moles of solids

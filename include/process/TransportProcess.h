@@ -20,6 +20,8 @@ public:
 
   /// While the cells react within a movement: the part of its dispersion that is done
   double mixedPart() const { return _transport.mixedPart(); }
+  /// Those of the last interval
+  const std::vector<Additions::Entry> & fixedCells() { return _transport.fixedCells(); }
 
   /// Of advection, in the last interval
   std::int64_t substeps() const { return static_cast<std::int64_t>(_substeps[0]); }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "process/FixedCellProcess.h"
 #include "process/FlowProcess.h"
 #include "process/HeatProcess.h"
 #include "process/IsothermalProcess.h"
@@ -23,6 +24,7 @@ public:
       stagnant(context.settings.stagnant.empty() ? nullptr : &add<StagnantProcess>(context, flow)),
       reaction(add<ReactionProcess>(context))
   {
+    add<FixedCellProcess>(context, transport);
   }
 
   template <typename Kind, typename... Arguments>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "process/OutflowSamples.h"
 #include "simulation/ProcessList.h"
 #include "state/Summary.h"
 
@@ -31,6 +32,7 @@ private:
 
   ProcessContext & _context;
   const ProcessList & _processes;
+  OutflowSamples _samples;
   Summary _summary;
   Seconds _seconds;
 };

@@ -11,8 +11,14 @@ namespace poet
 class CellOrder : public FileOrder
 {
 public:
+  enum class Cells
+  {
+    OfMesh,
+    WithRouting
+  };
+
   /// Collective
-  CellOrder(MPI_Comm comm, const Grid & grid);
+  CellOrder(MPI_Comm comm, const Grid & grid, Cells which = Cells::OfMesh);
 
   /// The rank of each of these cells, which must exist. Collective.
   std::vector<int> owners(const std::vector<std::int64_t> & ids) const;

@@ -32,6 +32,8 @@ public:
   FlowField flow(std::size_t snapshot) const;
   /// Of each owned cell; empty unless hasSaturation()
   std::vector<double> saturation(std::size_t snapshot) const;
+  /// The same when the snapshot ends, which a water table need not be when the next begins
+  std::vector<double> endSaturation(std::size_t snapshot) const;
 
   /// An error about the file, or about one of its snapshots
   Error fault(const std::string & message) const;
@@ -52,6 +54,7 @@ private:
   const Links::Link &
   linkOf(int cell, std::int64_t other, const Point & centre, std::int64_t row) const;
   void addSource(FlowField & field, std::size_t snapshot, const std::string & name) const;
+  std::vector<double> cellValues(const std::string & array) const;
   int openingOf(const std::string & source) const;
 
   /// Refuses an array that is missing or not of this many rows and columns (0: one dimension)
@@ -68,6 +71,7 @@ private:
 
   std::vector<std::string> _groups; ///< of the snapshots, with a slash at the end
   std::vector<double> _times;
+  std::vector<bool> _has_own_end; ///< of each snapshot: whether it has `end_saturation`
   bool _ends = false, _has_saturation = false;
   std::optional<FileOrder> _face_order;
   std::vector<Face> _faces; ///< in the order of _face_order

@@ -26,11 +26,17 @@ private:
   /// Refuses the loaded snapshot if its values are wrong or do not conserve water
   void checkValues() const;
   void checkBalance() const;
+  /// m3/s that enter and leave each owned cell
+  std::array<std::vector<double>, 2> throughFlow() const;
+  /// Shares what a moving water table gains between the flow, the moisture and the cell's own water
+  void followWaterTable();
+  void markThinCells();
 
   const Domain & _domain;
   const Openings & _openings;
   const FlowFile _file;
   const double _tolerance;
+  const bool _has_water_table;
 
   std::optional<std::vector<double>> _porosity; ///< for which all snapshots have been checked
   std::optional<std::size_t> _loaded;

@@ -32,6 +32,20 @@ struct Passage
   double heat = 0;           ///< J above 0 degrees Celsius
 };
 
+/// What has entered and what has left since the run's start. Each list has the m3 of water, and
+/// then the moles of each of Summary::elements.
+struct Budget
+{
+  struct Term
+  {
+    std::string name, package; ///< the second may be empty
+    std::vector<double> inflow, outflow;
+  };
+  std::string zone; ///< empty for the whole domain
+  std::vector<double> initial, stored;
+  std::vector<Term> terms;
+};
+
 /// The run so far, over all ranks; the same on each
 struct Summary
 {
@@ -59,6 +73,12 @@ struct Summary
   std::optional<ElementBalance> heat;
   /// The boundaries, wells and recharge, then "other": sides that no boundary names, and the host
   std::vector<Passage> passages;
+  /// The whole domain's, and then those of the zones that ask for one
+  std::vector<Budget> budgets;
+  /// The part of what is stored that lies above a water table, listed as in a Budget; or empty
+  std::vector<double> drained;
+  /// The observations of outflows, by their columns' names. NaN while no water leaves.
+  std::vector<std::pair<std::string, double>> samples;
 
   /// "flow", "transport", "chemistry", "cache" and "wait"
   std::map<std::string, Spread> seconds;

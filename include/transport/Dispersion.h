@@ -1,6 +1,7 @@
 #pragma once
 
 #include "parallel/LinearSystem.h"
+#include "transport/Additions.h"
 #include "transport/CrossDispersion.h"
 #include "transport/RowSystem.h"
 
@@ -29,6 +30,8 @@ public:
   /// Then sets up for steps of `dt`, in at least so many substeps. Cross terms may raise them to
   /// `most`.
   void plan(double dt, int substeps, double most, bool is_explicit);
+  /// The cells that keep their values. They must outlive advance(), and change before plan().
+  void setFixed(const std::vector<Additions::Entry> & fixed) { _fixed = &fixed; }
   void advance(Concentrations & now, Crossings & crossings);
 
   /// After describe()
@@ -50,12 +53,19 @@ private:
   void solve();
   void applyChange(Concentrations & now);
   void countCrossings(const Concentrations & now, Crossings & crossings) const;
+  /// Sets aside the fixed cells' explicit change, which their source makes up for
+  /// @param is_rate  `_change` is still multiplied by the storage
+  void holdFixed(bool is_rate);
+  /// Books what the implicit change of their neighbours has drawn from them
+  void countFixed(Crossings & crossings);
 
   Domain & _domain;
   const Openings & _openings;
   const std::vector<Solute> _solutes;
   const std::vector<Dispersivity> _coefficients;
 
+  const std::vector<Additions::Entry> * _fixed = nullptr; ///< null on all ranks or on none
+  std::vector<double> _supplied; ///< m3 times mol/L, to each fixed cell in a substep
   std::vector<double> _water;
   int _substeps = 1;
   double _substep = 0; ///< s

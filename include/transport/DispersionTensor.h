@@ -14,8 +14,15 @@ struct Dispersivity
   double vertical = 0;                     ///< m, across the flow along z
   double exponent = 0;   ///< `diffusion` is multiplied by the water's share to this power
   double conduction = 0; ///< m2/s, through the whole cross-section
+  /// m, added to the longitudinal and to both transverse ones where the flow is vertical
+  double steep_longitudinal = 0, steep_transverse = 0;
+  bool has_cross_terms = true; ///< the same in all cells
 
-  bool any() const { return diffusion + longitudinal + transverse + vertical + conduction > 0; }
+  bool any() const
+  {
+    return diffusion + longitudinal + transverse + vertical + conduction > 0 ||
+           steep_longitudinal > 0 || steep_transverse > 0;
+  }
 };
 
 /// Those that all solutes share, in each zone
@@ -42,5 +49,7 @@ struct DispersionTensor
   std::vector<double> conductance;
   /// m, of each face; empty if all are negligible on all ranks
   std::vector<std::array<Point, 2>> lean;
+  /// On MODFLOW's grid, the middle of the wet part of each cell and ghost; else empty
+  std::vector<Point> centres;
 };
 } // namespace poet

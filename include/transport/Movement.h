@@ -114,6 +114,10 @@ struct Crossings
   {
     double water = 0;            ///< m3, in less out
     std::vector<double> in, out; ///< m3 times mol/L, of each component
+    double water_out = 0;        ///< m3
+
+    /// As Crossings::book()
+    void add(double volume, double carried, const double * row);
   };
 
   Crossings(int openings, std::size_t components)
@@ -121,7 +125,25 @@ struct Crossings
   {
   }
 
+  /**
+   * Books what enters an owned cell, or leaves it if the volumes are negative.
+   * @param volume   m3 of water
+   * @param carried  m3 whose solutes, of the concentrations in `row`, cross
+   */
+  void book(int opening, int cell, double volume, double carried, const double * row);
+  /// Of a cell's zone, which must have a budget. The opening after the last is the other zones.
+  Entry & ofZone(int cell, std::size_t opening)
+  {
+    return zone_entries[zone[cell] * (entries.size() + 1) + opening];
+  }
+  /// The same for m3 times mol/L of one component
+  void bookAmount(int opening, int cell, std::size_t component, double amount);
+  void clear();
+
   std::vector<Entry> entries;
+  /// For each cell and ghost, its zone's place among those with a budget, or -1; empty for none
+  std::vector<int> zone;
+  std::vector<Entry> zone_entries;
 };
 
 /// Each component's least and greatest value, with water folded, in the active cells and the

@@ -29,10 +29,11 @@ private:
   struct Well
   {
     int opening = 0;
-    double own_rate = 0; ///< m3/s that it injects on this rank
     double own_part = 0; ///< of its water that is its own solution
     /// The owned cells that are pumped for it, each with its part of the well's water
     std::vector<std::pair<int, double>> intakes = {};
+    /// The owned cells into which it injects, each with its m3/s
+    std::vector<std::pair<int, double>> outlets = {};
     std::vector<double> solution = {};
   };
 

@@ -18,10 +18,14 @@ struct Substeps
            const std::vector<int> & finest_cells = {});
 
   std::int64_t count(int of_level) const { return base << of_level; }
+  bool isImplicit(int cell) const { return has_implicit && is_implicit[cell]; }
 
   std::int64_t base = 1;
   int finest = 0;         ///< the highest level on any rank
   std::vector<int> level; ///< of each cell and ghost
+  /// Marks the cells and ghosts that are too thin for these substeps
+  std::vector<bool> is_implicit;
+  bool has_implicit = false; ///< on any rank; if not, there are no marks
   /// Of each owned cell, in one of its substeps
   std::vector<double> courant;
   /// Rounding the count down may leave a Courant number of 1 + 1e-9. Fluxes times this do not.

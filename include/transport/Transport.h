@@ -32,6 +32,15 @@ public:
   /// Sets the components of what flows in through an opening. Local.
   void setInflow(int opening, const std::vector<double> & solution);
 
+  /// Then takes the loadings and the fixed cells at a time. Local.
+  void setAdditions(const FlowField & flow, double time)
+  {
+    _advection.additions().update(_openings, flow, time, _now, _components);
+  }
+  const std::vector<Additions::Entry> & fixedCells() { return _advection.additions().fixed; }
+  /// In place of the zones' values, for each owned cell
+  void setDispersivities(std::vector<Dispersivity> of_cell);
+
   /// Lets the cells react from one part of the movement's time to another; all, or those marked
   using React = std::function<void(double from, double to, const std::vector<bool> * only)>;
 
@@ -76,7 +85,9 @@ private:
   /// Marks the cells with rates into which water flows through a boundary
   std::vector<bool> kineticInlets(const FlowField & flow) const;
 
-  const Domain & _domain;
+  Domain & _domain;
+  const Openings & _openings;
+  const std::vector<Solute> _solutes;
   const int _owned;
   const std::size_t _components;
   const Splitting _splitting;

@@ -12,6 +12,7 @@ from poet_tools import __version__
 from poet_tools.compare import compare
 from poet_tools.converters import add_converters
 from poet_tools.errors import PoetError
+from poet_tools.mass import Mass
 from poet_tools.mesh import Plane
 from poet_tools.run import Run, base_of
 
@@ -30,6 +31,10 @@ def _plotter(run: Run, given: Arguments) -> "FieldPlotter":
 
 def _output(given: Arguments) -> Path:
     return Path(given.output or base_of(given.run) + given.suffix)
+
+
+def _mass(run: Run, given: Arguments) -> Mass | None:
+    return Mass(run, given.formula) if given.mass or given.formula else None
 
 
 def _compare(given: Arguments) -> None:
@@ -52,8 +57,53 @@ def _breakthrough(given: Arguments) -> None:
     from poet_tools.curves import breakthrough
     from poet_tools.style import save
 
-    figure = breakthrough(Run(given.run), given.names, point=given.point, log=given.log)
+    run = Run(given.run)
+    figure = breakthrough(
+        run,
+        given.names,
+        point=given.point,
+        log=given.log,
+        mass=_mass(run, given),
+        start=given.start,
+        measured=given.measured,
+    )
     print(save(figure, _output(given)))
+
+
+def _map(given: Arguments) -> None:
+    from poet_tools.layer_map import layer_map
+    from poet_tools.style import save
+
+    run = Run(given.run)
+    figure = layer_map(
+        run,
+        given.names,
+        layer=given.layer,
+        step=given.step,
+        mass=_mass(run, given),
+        start=given.start,
+        log=given.log,
+    )
+    print(save(figure, _output(given)))
+
+
+def _budget(given: Arguments) -> None:
+    from poet_tools.budget import budget
+    from poet_tools.style import save
+
+    run = Run(given.run)
+    figure = budget(
+        run, given.names, zone=given.zone, by_source=given.sources, mass=_mass(run, given)
+    )
+    print(save(figure, _output(given)))
+
+
+def _to_modflow(given: Arguments) -> None:
+    from poet_tools.to_modflow import write_arrays
+
+    run = Run(given.run)
+    path = given.output or f"{run.base}_{given.name.replace('/', '_')}.ucn"
+    print(write_arrays(run, given.name, path, _mass(run, given)))
 
 
 def _performance(given: Arguments) -> None:
@@ -119,6 +169,12 @@ def _parser() -> argparse.ArgumentParser:
         sub.add_argument("--log", action="store_true", help="logarithmic scales")
         return sub
 
+    def weighing(sub: argparse.ArgumentParser, flag: str, units: str) -> None:
+        sub.add_argument(flag, dest="mass", action="store_true", help=f"elements in {units}")
+        sub.add_argument(
+            "--as", dest="formula", default="", help="the same, with N as NO3 or the like"
+        )
+
     sub = command("compare", _compare, "the error and trace error of a run against a reference")
     sub.add_argument("reference", help="another run, or a CSV file of step,x,y[,z] and fields")
     sub.add_argument("--fields", nargs="+", default=[], help="default: totals, solids, pH")
@@ -134,6 +190,29 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("names", nargs="*", metavar="NAME", help="CSV columns; with --point, fields")
     sub.add_argument("--point", nargs="+", type=float, default=[], help="read the snapshots here")
     sub.add_argument("--log", action="store_true", help="logarithmic scales")
+    sub.add_argument("--start", metavar="DATE", help="of time 0 (default: MODFLOW's, if any)")
+    sub.add_argument(
+        "--measured", type=Path, metavar="CSV", help="points to draw beside the curves"
+    )
+    weighing(sub, "--mg", "mg/L")
+
+    sub = command("map", _map, "a layer of a MODFLOW grid, with the wells", "_map.png")
+    sub.add_argument("names", nargs="*", metavar="FIELD", help="default: totals, solids, pH")
+    sub.add_argument("--layer", type=int, default=1, help="from 1 at the top (default: 1)")
+    sub.add_argument("--step", type=int, help="default: the last")
+    sub.add_argument("--log", action="store_true", help="logarithmic scales")
+    sub.add_argument("--start", metavar="DATE", help="of time 0 (default: MODFLOW's, if any)")
+    weighing(sub, "--mg", "mg/L")
+
+    sub = command("budget", _budget, "inflow and outflow of each package", "_budget.png")
+    sub.add_argument("names", nargs="*", metavar="NAME", help="elements, or water (the default)")
+    sub.add_argument("--zone", default="", help="default: the whole domain")
+    sub.add_argument("--sources", action="store_true", help="each source by itself")
+    weighing(sub, "--kg", "kg")
+
+    sub = command("to-modflow", _to_modflow, "a field as MODFLOW's arrays", "_FIELD.ucn")
+    sub.add_argument("name", metavar="FIELD")
+    weighing(sub, "--mg", "mg/L")
 
     command("performance", _performance, "hit rate, and time by phase", "_performance.png")
 

@@ -1,19 +1,27 @@
 """Pictures over time: breakthrough curves, and what the run cost."""
 
+import dataclasses
+import re
 from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.dates import ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from poet_tools import style
 from poet_tools.errors import PoetError
 from poet_tools.files import Floats
-from poet_tools.run import Run
+from poet_tools.mass import Mass
+from poet_tools.measured import read_measured
+from poet_tools.run import Field, Run
+from poet_tools.site import start_of
 
 PHASES = ("flow", "transport", "chemistry", "cache", "wait", "output")
 
-_TOTALS = ("stored_", "entered_", "cache_", "phreeqc_", "mass_balance")
+_TOTALS = ("stored_", "entered_", "budget_", "drained_", "cache_", "phreeqc_", "mass_balance")
 
 
 def observations(run: Run) -> list[str]:
@@ -21,23 +29,31 @@ def observations(run: Run) -> list[str]:
     return [name for name in run.series if name != "time" and not name.startswith(_TOTALS)]
 
 
-def _units_of(run: Run, column: str) -> str:
-    """What the axis of a column says; those that agree in it share a panel."""
+def _units_of(run: Run, column: str, mass: Mass | None) -> tuple[float, str]:
+    """The factor on a column, and what its axis says; those that agree in it share a panel."""
     names = [name for name in run.fields if column == name or column.endswith("_" + name)]
-    if not names:
-        return style.plain(column)
-    field = run.fields[max(names, key=len)]
+    if column.startswith(_TOTALS):
+        return 1, style.plain(column)
+    if names:
+        field = run.fields[max(names, key=len)]
+    elif valence := re.search(r"(?<=_)[A-Z][a-z]*\([-+]?\d+\)$", column):
+        field = Field(valence[0], "mol/kgw", "other", "")
+    else:
+        return 1, style.plain(column)
+    factor, units = mass.concentration(field.name, field.units) if mass else (1, field.units)
     if field.kind in ("dissolved", "solid"):
-        return style.plain(f"{field.kind} ({field.units})")
-    return style.label(field)
+        return factor, style.plain(f"{field.kind} ({units})")
+    return factor, style.label(dataclasses.replace(field, units=units))
 
 
-def _grouped(run: Run, curves: dict[str, Floats], span: float) -> list[tuple[str, list[str]]]:
+def _grouped(
+    labels: dict[str, str], curves: dict[str, Floats], span: float
+) -> list[tuple[str, list[str]]]:
     """Each panel's axis label and curves. Peaks more than `span` apart do not share one."""
     peaks = {name: float(np.nan_to_num(np.abs(y)).max(initial=0)) for name, y in curves.items()}
     groups: list[tuple[str, list[str]]] = []
     for name in curves:
-        units, peak = _units_of(run, name), peaks[name]
+        units, peak = labels[name], peaks[name]
         for label, group in groups:
             low, high = sorted((peak, max(peaks[other] for other in group)))
             if label == units and (low == 0 or high <= span * low):
@@ -49,9 +65,19 @@ def _grouped(run: Run, curves: dict[str, Floats], span: float) -> list[tuple[str
 
 
 def breakthrough(
-    run: Run, names: Sequence[str] = (), *, point: Sequence[float] = (), log: bool = False
+    run: Run,
+    names: Sequence[str] = (),
+    *,
+    point: Sequence[float] = (),
+    log: bool = False,
+    mass: Mass | None = None,
+    start: str | None = None,
+    measured: Path | None = None,
 ) -> Figure:
-    """Columns of the CSV file, by default the observations; or fields at `point`, by snapshot."""
+    """Columns of the CSV file, by default the observations; or fields at `point`, by snapshot.
+
+    `start` is the date of time 0. `measured` has a column for some curves, in the figure's units.
+    """
     curves: dict[str, Floats] = {}
     if point:
         cell = run.mesh.nearest(list(point))
@@ -74,16 +100,39 @@ def breakthrough(
         times = run.series["time"]
         title = f"{run.name}: breakthrough"
 
-    groups = _grouped(run, curves, np.inf if log else 100)
+    labels = {}
+    for name in curves:
+        factor, labels[name] = _units_of(run, name, mass)
+        curves[name] = factor * curves[name]
+    first = start_of(run, start)
+    points = read_measured(measured, first) if measured else {}
+    if measured and not points.keys() & curves.keys():
+        raise PoetError(f"{measured} has a column for none of the curves: {', '.join(curves)}.")
+    groups = _grouped(labels, curves, np.inf if log else 100)
     unit, seconds = style.time_unit(times.max(initial=0))
+
+    def along(elapsed: Floats) -> Any:
+        if first:
+            return np.datetime64(first) + (1000 * elapsed).astype("timedelta64[ms]")
+        return elapsed / seconds
+
     figure, panels = style.panels(len(groups), title)
     for (units, group), axes in zip(groups, panels, strict=True):
         lines = [
-            axes.plot(times / seconds, curves[name], marker="." if point else "")[0]
-            for name in group
+            axes.plot(along(times), curves[name], marker="." if point else "")[0] for name in group
         ]
-        axes.legend(lines, [style.plain(name) for name in group], fontsize="small")
-        axes.set(xlabel=f"time ({unit})", ylabel=units)
+        legend = dict(zip(map(style.plain, group), lines, strict=True))
+        for name, line in zip(group, lines, strict=True):
+            if name in points:
+                look: dict[str, Any] = {"color": line.get_color(), "markerfacecolor": "white"}
+                (legend[style.plain(f"{name}, measured")],) = axes.plot(
+                    along(points[name][0]), points[name][1], "o", **look
+                )
+        axes.legend(legend.values(), legend, fontsize="small")
+        axes.set(xlabel="" if first else f"time ({unit})", ylabel=units)
+        if first:
+            short = ConciseDateFormatter(axes.xaxis.get_major_locator())  # type: ignore[no-untyped-call]
+            axes.xaxis.set_major_formatter(short)
         axes.grid(alpha=0.3)
         if log and units != "pH":
             axes.set_yscale("log")

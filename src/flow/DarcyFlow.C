@@ -76,7 +76,7 @@ DarcyFlow::solve(double time)
       applyBoundary(problem, _openings[index], time);
     else if (_openings[index].kind == Opening::Kind::Well)
       applyWell(problem, index, time);
-    else
+    else if (_openings[index].kind == Opening::Kind::Recharge)
       applyRecharge(problem, index, time);
   findFreeCells(problem);
   for (std::size_t cell = 0; cell < _growth.size(); ++cell)

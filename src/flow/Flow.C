@@ -15,6 +15,9 @@ namespace poet
 std::unique_ptr<Flow>
 makeFlow(Domain & domain, const Settings & settings, const Openings & openings)
 {
+  if (domain.grid.layers && settings.flow.model != FlowSettings::Model::None)
+    throw Error(settings.flow.path + "/model",
+                "A MODFLOW grid has no sides, and takes its flow from 'model = snapshots'.");
   switch (settings.flow.model)
   {
     case FlowSettings::Model::Darcy:
@@ -48,7 +51,7 @@ checkInflow(const Domain & domain, const Openings & openings, const FlowField & 
     if (opening == openings.size())
       throw Error("ReactiveTransport/Flow",
                   what + ", where no boundary names a 'solution'. Add one to [Boundaries].");
-    if (!openings[opening].hasInflow())
+    if (!openings[opening].hasInflow() && openings[opening].type != Opening::Type::Storage)
       throw Error(openings[opening].path,
                   what + " through " + openings[opening].title() +
                       ", which has no 'solution'. Give the number of the solution that flows in.");

@@ -109,8 +109,15 @@ checkDrive(const Opening & opening, FlowSettings::Model model)
   };
   if (model == FlowSettings::Model::Snapshots)
     return; // they take the place of all pressures and rates
-  if (opening.kind == Opening::Kind::Source)
-    throw Error(opening.path, "A source needs 'model = snapshots' in [Flow]. Use [Wells].");
+  if (opening.kind == Opening::Kind::WaterTable)
+    throw Error(opening.path, "A water table needs 'model = snapshots'.");
+  if (opening.is_in_file)
+    throw Error(opening.path,
+                opening.carriesWater()
+                    ? "A source needs 'model = snapshots' in [Flow]. Use [Wells]."
+                    : "Give the cells in 'point' or 'block'. Only flow snapshots list their own.");
+  if (!opening.carriesWater())
+    return;
   if (opening.kind == Opening::Kind::Well && schedule.pressure.empty() && schedule.rate.empty())
     throw Error(opening.path, "A well needs either a 'rate' or a 'pressure'.");
   check("pressure", schedule.pressure, false);
@@ -160,7 +167,8 @@ Opening::title() const
 Openings::Openings(const Domain & domain, const Settings & settings)
 {
   const auto count = static_cast<int>(settings.boundaries.size() + settings.wells.size() +
-                                      settings.recharge.size() + settings.sources.size());
+                                      settings.recharge.size() + settings.sources.size() +
+                                      (settings.flow.water_table ? 1 : 0));
   _of_face.assign(domain.grid.faces.size(), count);
   for (const auto & boundary : settings.boundaries)
     addBoundary(domain, boundary);
@@ -169,7 +177,10 @@ Openings::Openings(const Domain & domain, const Settings & settings)
   for (const auto & recharge : settings.recharge)
     addRecharge(domain.grid, recharge);
   for (const auto & source : settings.sources)
-    add(Opening::Kind::Source, source.name, source.path, source.schedule);
+    addSource(domain, source);
+  if (settings.flow.water_table)
+    add(Opening::Kind::WaterTable, "water_table", settings.flow.path + "/water_table", {}).type =
+        Opening::Type::Storage;
   for (std::size_t well = 0; well < settings.wells.size(); ++well)
     connect(_all[settings.boundaries.size() + well], settings.wells[well].reinjects);
   for (const auto & opening : _all)
@@ -298,10 +309,54 @@ Openings::addRecharge(const Grid & grid, const RechargeSettings & recharge)
                 "[Recharge] is for a mesh that is seen from above, in one or two dimensions. In "
                 "three, give the top side a 'flux' in [Boundaries].");
   auto & opening = add(Opening::Kind::Recharge, recharge.name, recharge.path, recharge.schedule);
+  opening.type = recharge.evaporates ? Opening::Type::Evaporation : Opening::Type::Water;
   const auto blocks = findBlocks(grid, recharge.blocks, recharge.path + "/block");
   for (int cell = 0; cell < grid.owned; ++cell)
     if (blocks.count(grid.cells[cell].block) != 0)
       opening.cells.push_back({cell, grid.cells[cell].volume}); // the mesh is 1 m thick
+}
+
+void
+Openings::addSource(const Domain & domain, const SourceSettings & source)
+{
+  const auto & grid = domain.grid;
+  auto & opening = add(Opening::Kind::Source, source.name, source.path, source.schedule);
+  opening.type = source.type;
+  opening.package = source.package;
+  opening.is_in_file = !source.point && source.blocks.empty();
+  const bool has_solution = !source.schedule.solution.empty();
+  if (source.type == Opening::Type::Storage && has_solution)
+    throw Error(source.path + "/solution", "Storage gives the cell's own water, and no solution.");
+  if (!opening.carriesWater() && !has_solution)
+    throw Error(source.path, "A loading or a fixed cell needs its 'solution'.");
+  if (!opening.is_in_file && opening.carriesWater())
+    throw Error(source.path + (source.point ? "/point" : "/block"),
+                "This needs 'type = loading' or 'type = fixed'. For water, use [Wells].");
+  if (source.point && !source.blocks.empty())
+    throw Error(source.path + "/block", "Give either 'point' or 'block', not both.");
+  if ((source.type == Opening::Type::Loading && !opening.is_in_file) ==
+      source.schedule.rate.empty())
+    throw Error(source.path,
+                "A loading at a 'point' or in a 'block' needs a 'rate', and no other source "
+                "takes one.");
+
+  if (source.point)
+  {
+    if (const int cell = locate(domain.comm, grid, *source.point, source.path + "/point");
+        cell >= 0)
+      opening.cells.push_back({cell, 1});
+  }
+  else if (!source.blocks.empty())
+  {
+    const auto blocks = findBlocks(grid, source.blocks, source.path + "/block");
+    double volume = 0;
+    for (int cell = 0; cell < grid.owned; ++cell)
+      if (blocks.count(grid.cells[cell].block) != 0)
+        volume += opening.cells.emplace_back(Opening::Reach{cell, grid.cells[cell].volume}).extent;
+    volume = sumOver(domain.comm, volume);
+    for (auto & reach : opening.cells)
+      reach.extent /= volume;
+  }
 }
 
 double

@@ -29,7 +29,8 @@ Links::Links(const Grid & grid) : _first(grid.owned + 1, 0)
   const auto key = [&](const Link & link)
   {
     return std::make_tuple(link.other < 0 ? grid.total_cells : grid.cells[link.other].id,
-                           grid.faces[link.face].centroid);
+                           grid.faces[link.face].centroid,
+                           link.face);
   };
   for (int cell = 0; cell < grid.owned; ++cell)
     std::sort(_links.begin() + _first[cell],

@@ -22,7 +22,7 @@ forEachPlane(const Grid & grid, const Visit & visit)
 {
   for (const auto & face : grid.faces)
     for (const int cell : {face.cell, face.neighbour})
-      if (cell >= 0 && cell < grid.owned)
+      if (cell >= 0 && cell < grid.owned && face.area > 0)
       {
         const double depth = dot(face.centroid - grid.cells[cell].centroid, face.normal);
         visit(cell,
@@ -39,12 +39,16 @@ locate(MPI_Comm comm, const Grid & grid, const Point & point, const std::string 
   for (const double margin : {on_the_face, 0.2})
   {
     std::vector<bool> outside(grid.owned, false);
-    forEachPlane(grid,
-                 [&](int cell, const Grid::Face & face, const auto & height)
-                 {
-                   if (!(height(point) <= (face.neighbour < 0 ? on_the_face : margin)))
-                     outside[cell] = true;
-                 });
+    if (grid.layers)
+      for (int cell = 0; cell < grid.owned; ++cell)
+        outside[cell] = cell >= grid.ownedInMesh() || !columnHolds(grid, cell, point);
+    else
+      forEachPlane(grid,
+                   [&](int cell, const Grid::Face & face, const auto & height)
+                   {
+                     if (!(height(point) <= (face.neighbour < 0 ? on_the_face : margin)))
+                       outside[cell] = true;
+                   });
     const auto none = std::numeric_limits<std::int64_t>::max();
     std::int64_t first = none;
     int found = -1;
@@ -59,6 +63,55 @@ locate(MPI_Comm comm, const Grid & grid, const Point & point, const std::string 
       return found >= 0 && grid.cells[found].id == first ? found : -1;
   }
   throw Error(path, "The point " + describe(point) + " lies outside the mesh.");
+}
+
+bool
+columnHolds(const Grid & grid, int cell, const Point & point)
+{
+  const int edges = grid.cornersOf(cell) / 2;
+  const auto corner = [&](int k)
+  { return grid.vertices[grid.corners[grid.outlines[cell].first + k]] - point; };
+  const double below = corner(0)[2], above = corner(edges)[2];
+  if (!(std::max(below, -above) <= on_the_face * (above - below)))
+    return false;
+  bool is_inside = false;
+  for (int k = 0; k < edges; ++k)
+  {
+    const Point a = corner(k), b = corner((k + 1) % edges);
+    const double turn = cross(a, b)[2], margin = on_the_face * dot(b - a, b - a);
+    if (std::abs(turn) <= margin && a[0] * b[0] + a[1] * b[1] <= margin)
+      return true;
+    if ((a[1] > 0) != (b[1] > 0) && (turn > 0) == (b[1] > 0))
+      is_inside = !is_inside;
+  }
+  return is_inside;
+}
+
+std::vector<int>
+findLabelled(MPI_Comm comm, const Grid & grid, const ObservationSettings & observation)
+{
+  const auto & numbers = observation.cell;
+  const auto & block = observation.block;
+  const std::string path = observation.path + "/cell";
+  if (!grid.layers)
+    throw Error(path, "Only the cells of a MODFLOW grid have numbers. Give a 'point'.");
+  std::vector<int> found;
+  for (int cell = 0; cell < grid.owned && numbers.size() <= 3; ++cell)
+    if ((block.empty() ? cell < grid.ownedInMesh()
+                       : grid.blocks.at(grid.cells[cell].block) == block) &&
+        std::equal(numbers.rbegin(), numbers.rend(), grid.layers->labels[cell].rbegin()))
+      found.push_back(cell);
+  auto count = static_cast<std::int64_t>(found.size());
+  MPI_Allreduce(MPI_IN_PLACE, &count, 1, MPI_INT64_T, MPI_SUM, comm);
+  const std::string form = " Give its layer, row and column (DIS), its layer and cell (DISV) or "
+                           "its node (DISU), counted from 1.";
+  if (count == 0)
+    throw Error(path,
+                block.empty() ? "The grid has no active cell of these numbers." + form
+                              : "No block '" + block + "' has a cell of this number.");
+  if (count > 1 && observation.source.empty())
+    throw Error(path, "These numbers fit " + std::to_string(count) + " cells, not one." + form);
+  return found;
 }
 
 std::vector<double>

@@ -141,10 +141,18 @@ declare(Parameters & p, ZoneSettings & s)
   p.add("amount_fields",
         s.amount_fields,
         "Name of the amount for each cell, in mol/L, of each of 'reactants'");
+  p.add("diffusion_field",
+        s.diffusion_field,
+        "Name of the diffusion coefficient for each cell, in place of 'diffusion'");
+  p.add("dispersivity_fields",
+        s.dispersivity_fields,
+        "Names of each cell's longitudinal and transverse dispersivity, and perhaps the vertical "
+        "transverse one; or of five, as MODFLOW's ALH, ATH1, ATH2, ALV and ATV");
   p.add("field_file",
         s.field_file,
         "The HDF5 or CSV file of these fields; if not given, the mesh file")
       .names(Meaning::File);
+  p.add("budget", s.has_budget, "Whether the report and the CSV file hold a budget of this zone");
   p.add("is_active", s.active, "If false, the zone holds no water, and nothing passes through it");
   declareDispersion(p, s, ", in place of that in [Transport]");
   declare(p, s.thermal, true);
@@ -211,6 +219,9 @@ declare(Parameters & p, FlowSettings & s)
         "The part of a cell's flow by which a snapshot may fail to conserve water")
       .above(0)
       .atMost(1);
+  p.add("water_table",
+        s.water_table,
+        "The snapshots' saturation is the part of each cell below a water table; only that reacts");
   p.add("save", s.save, "A file to which to write the flow, as snapshots").names(Meaning::File);
 }
 
@@ -269,12 +280,27 @@ declare(Parameters & p, RechargeSettings & s)
   p.add("flux", s.schedule.flux, "Water for each area of the mesh, negative to take it out")
       .unit("m/s")
       .required();
+  p.add("evaporates", s.evaporates, "Water that leaves is pure, and its solutes stay behind");
 }
 
 void
 declare(Parameters & p, SourceSettings & s)
 {
+  p.choose("type",
+           s.type,
+           {"water", "evaporation", "storage", "loading", "fixed"},
+           "Water with its solutes; outflow of pure water; the cell's own water; the solution's "
+           "solutes without its water; or cells that hold the solution");
   declare(p, s.schedule);
+  p.add("point", s.point, "A point in the cell that is loaded or fixed").unit("m");
+  p.add("block", s.blocks, "The mesh blocks that are loaded or fixed, by name or number")
+      .names(Meaning::Blocks);
+  p.add("rate",
+        s.schedule.rate,
+        "The loading at 'point' or in 'block', as a flow of the solution; shared by volume")
+      .unit("m^3/s")
+      .atLeast(0);
+  p.add("package", s.package, "A name under which the report's budget sums several sources");
 }
 
 void
@@ -292,6 +318,9 @@ declare(Parameters & p, TransportSettings & s)
            {"common", "by_species"},
            "Whether all solutes diffuse alike, or each species by the database's -dw, with no net "
            "current; 'diffusion' is then for species without one");
+  p.add("cross_dispersion",
+        s.cross_dispersion,
+        "If false, dispersion has two-point fluxes alone, as with MODFLOW's XT3D_OFF");
   p.choose("halo_exchange",
            s.halo_exchange,
            {"timed", "point_to_point", "collective"},
@@ -391,7 +420,16 @@ declare(Parameters & p, CheckpointSettings & s)
 void
 declare(Parameters & p, ObservationSettings & s)
 {
-  p.add("point", s.point, "A point in the cell to observe").unit("m").required();
+  p.add("point", s.point, "A point in the cell to observe").unit("m");
+  p.add("cell",
+        s.cell,
+        "In place of 'point' on a MODFLOW grid: layer, row and column, layer and cell, or node")
+      .atLeast(1);
+  p.add("block", s.block, "The package of the stream reach, lake or well that 'cell' numbers");
+  p.add("source",
+        s.source,
+        "A well, source or boundary whose outflow is mixed and observed; with 'cell', which may "
+        "lack the layer, only there");
   p.add("fields",
         s.fields,
         "Each gives a column NAME_FIELD in the CSV file; by default the dissolved totals and pH");
@@ -456,7 +494,7 @@ syntax()
       block("Sources",
             &Settings::sources,
             Optional,
-            "What flows in through the sources of flow snapshots, by their names"),
+            "The sources of flow snapshots, by their names; mass loading; fixed cells"),
       block("Transport", &Settings::transport, Optional, "How solutes move"),
       block("Heat", &Settings::heat, Optional, "How heat moves"),
       block("Stagnant",
@@ -469,7 +507,10 @@ syntax()
       block("Snapshots", &Settings::snapshots, Optional, "Fields written as HDF5 and XDMF"),
       block(
           "Checkpoints", &Settings::checkpoints, Optional, "Starting from a run, and stopping one"),
-      block("Observations", &Settings::observations, Optional, "Fields over time at a point"),
+      block("Observations",
+            &Settings::observations,
+            Optional,
+            "Fields over time in a cell or a well"),
   };
   return blocks;
 }

@@ -1,5 +1,6 @@
 #include "output/MeshFile.h"
 
+#include "parallel/Collective.h"
 #include "storage/Hdf5.h"
 
 #include <algorithm>
@@ -18,18 +19,52 @@ struct XdmfShape
 };
 
 /// In the order of Shape
-constexpr std::array<XdmfShape, 6> xdmf_shapes{{{"Polyline", 2, 2},
+constexpr std::array<XdmfShape, 7> xdmf_shapes{{{"Polyline", 2, 2},
                                                 {"Triangle", 4, 3},
                                                 {"Quadrilateral", 5, 4},
                                                 {"Tetrahedron", 6, 4},
                                                 {"Hexahedron", 9, 8},
-                                                {"Wedge", 8, 6}}};
-constexpr int polyline = xdmf_shapes[0].code;
+                                                {"Wedge", 8, 6},
+                                                {"Mixed", 16, 0}}};
+constexpr int polyline = xdmf_shapes[0].code, polyhedron = xdmf_shapes[6].code;
 
 const XdmfShape &
 xdmfShape(Shape shape)
 {
   return xdmf_shapes.at(static_cast<std::size_t>(shape));
+}
+
+int
+cornersOf(const Grid & grid, int cell)
+{
+  const Shape shape = grid.outlines[cell].shape;
+  return shape == Shape::Column ? grid.cornersOf(cell) : xdmfShape(shape).corners;
+}
+
+/// Appends a cell to XDMF's mixed topology. A polyhedron lists its faces, each after its length.
+void
+appendMixed(std::int64_t code,
+            const std::vector<std::int64_t> & corners,
+            std::vector<std::int64_t> & mixed)
+{
+  mixed.push_back(code);
+  if (code == polyline)
+    mixed.push_back(2);
+  if (code != polyhedron)
+  {
+    mixed.insert(mixed.end(), corners.begin(), corners.end());
+    return;
+  }
+  const auto edges = static_cast<std::int64_t>(corners.size() / 2);
+  mixed.insert(mixed.end(), {edges + 2, edges});
+  mixed.insert(mixed.end(), corners.rbegin() + edges, corners.rend());
+  mixed.push_back(edges);
+  mixed.insert(mixed.end(), corners.begin() + edges, corners.end());
+  for (std::int64_t a = 0; a < edges; ++a)
+  {
+    const auto b = (a + 1) % edges;
+    mixed.insert(mixed.end(), {4, corners[a], corners[b], corners[b + edges], corners[a + edges]});
+  }
 }
 
 void
@@ -48,13 +83,12 @@ writeOutlines(Hdf5Writer & file,
               const MeshExtent & mesh)
 {
   const std::size_t width = mesh.corners;
-  std::vector<std::int64_t> codes(grid.owned), corners(grid.owned * width, -1);
-  for (int cell = 0; cell < grid.owned; ++cell)
+  std::vector<std::int64_t> codes(grid.ownedInMesh()), corners(codes.size() * width, -1);
+  for (int cell = 0; cell < grid.ownedInMesh(); ++cell)
   {
     const auto & outline = grid.outlines[cell];
-    const auto & shape = xdmfShape(outline.shape);
-    codes[cell] = shape.code;
-    for (int k = 0; k < shape.corners; ++k)
+    codes[cell] = xdmfShape(outline.shape).code;
+    for (int k = 0; k < cornersOf(grid, cell); ++k)
       corners[cell * width + k] = grid.vertex_ids[grid.corners[outline.first + k]];
   }
   codes = order.toFile(codes);
@@ -67,11 +101,8 @@ writeOutlines(Hdf5Writer & file,
   std::vector<std::int64_t> mixed;
   for (std::size_t cell = 0; cell < codes.size(); ++cell)
   {
-    mixed.push_back(codes[cell]);
-    if (codes[cell] == polyline)
-      mixed.push_back(2);
-    for (std::size_t k = 0; k < width && corners[cell * width + k] >= 0; ++k)
-      mixed.push_back(corners[cell * width + k]);
+    const auto * first = &corners[cell * width];
+    appendMixed(codes[cell], {first, std::find(first, first + width, -1)}, mixed);
   }
   file.array("/mixed", mixed);
 }
@@ -87,34 +118,40 @@ MeshExtent
 measureMesh(MPI_Comm comm, const Grid & grid)
 {
   std::array<std::int64_t, xdmf_shapes.size()> counts{};
-  for (int cell = 0; cell < grid.owned; ++cell)
-    ++counts.at(static_cast<std::size_t>(grid.outlines[cell].shape));
-  MPI_Allreduce(MPI_IN_PLACE, counts.data(), counts.size(), MPI_INT64_T, MPI_SUM, comm);
-
   MeshExtent mesh;
-  mesh.cells = grid.total_cells;
+  for (int cell = 0; cell < grid.ownedInMesh(); ++cell)
+  {
+    const Shape shape = grid.outlines[cell].shape;
+    const int corners = cornersOf(grid, cell);
+    ++counts.at(static_cast<std::size_t>(shape));
+    mesh.corners = std::max(mesh.corners, corners);
+    mesh.mixed += corners + (shape == Shape::Column    ? 4 + 5 * corners / 2
+                             : shape == Shape::Segment ? 2
+                                                       : 1);
+  }
+  MPI_Allreduce(MPI_IN_PLACE, counts.data(), counts.size(), MPI_INT64_T, MPI_SUM, comm);
+  MPI_Allreduce(MPI_IN_PLACE, &mesh.mixed, 1, MPI_INT64_T, MPI_SUM, comm);
+  MPI_Allreduce(MPI_IN_PLACE, &mesh.corners, 1, MPI_INT, MPI_MAX, comm);
+
+  mesh.cells = grid.totalInMesh();
   for (const auto id : grid.vertex_ids)
     mesh.vertices = std::max(mesh.vertices, id + 1);
   MPI_Allreduce(MPI_IN_PLACE, &mesh.vertices, 1, MPI_INT64_T, MPI_MAX, comm);
   for (std::size_t s = 0; s < counts.size(); ++s)
-    if (const auto & shape = xdmf_shapes[s]; counts[s] > 0)
-    {
-      mesh.topology = mesh.topology.empty() ? shape.name : "Mixed";
-      mesh.corners = std::max(mesh.corners, shape.corners);
-      mesh.mixed += counts[s] * (shape.corners + (shape.code == polyline ? 2 : 1));
-    }
+    if (counts[s] > 0)
+      mesh.topology = mesh.topology.empty() ? xdmf_shapes[s].name : "Mixed";
   if (mesh.topology != "Mixed")
     mesh.mixed = 0;
   return mesh;
 }
 
 FileOrder
-cellOrder(MPI_Comm comm, const Grid & grid)
+cellOrder(MPI_Comm comm, const Grid & grid, bool with_routing)
 {
-  std::vector<std::int64_t> ids(grid.owned);
-  for (int cell = 0; cell < grid.owned; ++cell)
+  std::vector<std::int64_t> ids(with_routing ? grid.owned : grid.ownedInMesh());
+  for (std::size_t cell = 0; cell < ids.size(); ++cell)
     ids[cell] = grid.cells[cell].id;
-  return {comm, ids, grid.total_cells};
+  return {comm, ids, with_routing ? grid.total_cells : grid.totalInMesh()};
 }
 
 void
@@ -123,13 +160,15 @@ writeMesh(MPI_Comm comm, const std::string & path, const Grid & grid, unsigned i
   const auto mesh = measureMesh(comm, grid);
   const auto order = cellOrder(comm, grid);
   std::vector<double> centroids, volumes;
-  std::vector<std::int64_t> blocks;
-  for (int c = 0; c < grid.owned; ++c)
+  std::vector<std::int64_t> blocks, labels;
+  for (int c = 0; c < grid.ownedInMesh(); ++c)
   {
     const auto & cell = grid.cells[c];
     centroids.insert(centroids.end(), cell.centroid.begin(), cell.centroid.end());
     volumes.push_back(cell.volume);
     blocks.push_back(cell.block);
+    if (grid.layers)
+      labels.insert(labels.end(), grid.layers->labels[c].begin(), grid.layers->labels[c].end());
   }
 
   Hdf5Writer file(comm, path, compression);
@@ -143,6 +182,12 @@ writeMesh(MPI_Comm comm, const std::string & path, const Grid & grid, unsigned i
   writeVertices(comm, file, grid, mesh.vertices);
   file.attribute("/vertices", "units", "m");
   writeOutlines(file, grid, order, mesh);
+  if (grid.layers)
+  {
+    file.array("/label", order.toFile(labels, 3), 3);
+    const std::string site = rankOf(comm) == 0 ? grid.layers->site : "";
+    file.array("/site", std::vector<char>(site.begin(), site.end()));
+  }
   file.close();
 }
 } // namespace poet

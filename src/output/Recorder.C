@@ -70,8 +70,9 @@ Recorder::Recorder(MPI_Comm comm,
     _fields(snapshotFields(state, settings.snapshots)),
     _columns(comm, grid, state, summary, settings.observations),
     _order(cellOrder(comm, grid)),
+    _checkpoint_order(cellOrder(comm, grid, true)),
     _mesh(measureMesh(comm, grid)),
-    _format(comm, grid, _order),
+    _format(comm, grid, _checkpoint_order),
     _series(files())
 {
   const auto & start_from = _checkpoint_settings.start_from;
@@ -336,7 +337,11 @@ Recorder::writeSnapshot()
 {
   const Snapshot snapshot{_summary.step, _summary.time, _fields};
   const auto values = [&](const std::string & name)
-  { return _state.valuesOf(*_state.output(name)); };
+  {
+    auto all = _state.valuesOf(*_state.output(name));
+    all.resize(_grid.ownedInMesh());
+    return all;
+  };
   _store->write(files().snapshot(snapshot.step),
                 _fields.size() * (sizeof(double) * _mesh.cells + 1024),
                 [&](const std::string & path) {

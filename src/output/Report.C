@@ -68,6 +68,38 @@ addBalances(Json & report, const Summary & summary)
   }
 }
 
+void
+addBudgets(Json & report, const Summary & summary)
+{
+  const auto addTo = [&](Json & sums, const std::vector<double> & amounts)
+  {
+    for (std::size_t a = 0; a < amounts.size(); ++a)
+    {
+      auto & sum = sums[a == 0 ? "water" : printable(summary.elements[a - 1].name)];
+      sum = (sum.is_null() ? 0. : sum.get<double>()) + amounts[a];
+    }
+  };
+  for (const auto & budget : summary.budgets)
+  {
+    auto & json =
+        budget.zone.empty() ? report["budget"] : report["zone_budgets"][printable(budget.zone)];
+    addTo(json["initial"], budget.initial);
+    addTo(json["stored"], budget.stored);
+    for (const auto & term : budget.terms)
+    {
+      const auto addFlows = [&](Json & flows)
+      {
+        addTo(flows["in"], term.inflow);
+        addTo(flows["out"], term.outflow);
+      };
+      addFlows(json["sources"][printable(term.name)]);
+      addFlows(json["packages"][printable(term.package.empty() ? term.name : term.package)]);
+    }
+  }
+  if (!summary.drained.empty())
+    addTo(report["budget"]["drained"], summary.drained);
+}
+
 /// Empty unless the estimated error is above the tolerance
 std::string
 errorWarning(const Summary & summary, double tolerance)
@@ -146,6 +178,9 @@ Report::json() const
   }
   report["final_drain_seconds"] = final_drain;
   addBalances(report, summary);
+  addBudgets(report, summary);
+  for (const auto & [element, mass] : molar_masses)
+    report["molar_masses"][printable(element)] = mass;
   report["warnings"] = Json::object();
   for (const auto & [warning, count] : warnings)
     report["warnings"][printable(warning)] = count;

@@ -6,6 +6,7 @@
 #include "parallel/Stopwatch.h"
 
 #include <algorithm>
+#include <set>
 
 namespace poet
 {
@@ -28,6 +29,20 @@ requireField(const State & state, const std::string & name, const std::string & 
   throw Error(path,
               "This run has no field '" + name + "'." + nearestHint(name, known) +
                   " Its fields are " + join(known) + ".");
+}
+
+/// -1 where it is another rank's
+int
+observedCell(MPI_Comm comm, const Grid & grid, const ObservationSettings & observation)
+{
+  if (observation.point.has_value() == !observation.cell.empty())
+    throw Error(observation.path, "Give one of 'point', 'cell' and 'source'.");
+  if (observation.point && !observation.block.empty())
+    throw Error(observation.path + "/block", "It needs the number in 'cell', and no 'point'.");
+  if (observation.point)
+    return locate(comm, grid, *observation.point, observation.path + "/point");
+  const auto found = findLabelled(comm, grid, observation);
+  return found.empty() ? -1 : found[0];
 }
 
 /// Calls `column(name, value)` for each column that comes from the summary
@@ -62,6 +77,26 @@ visitTotals(const Summary & summary, const Column & column)
     for (std::size_t e = 0; e < summary.elements.size(); ++e)
       column(prefix + summary.elements[e].name, e < passage.moles.size() ? passage.moles[e] : 0);
   }
+
+  const auto amounts = [&](const std::string & prefix, const std::vector<double> & values)
+  {
+    for (std::size_t a = 0; a < values.size(); ++a)
+      column(prefix + "_" + (a == 0 ? "water" : summary.elements[a - 1].name), values[a]);
+  };
+  amounts("drained", summary.drained);
+  for (const auto & budget : summary.budgets)
+  {
+    const auto prefix = "budget_" + (budget.zone.empty() ? "" : budget.zone + "_");
+    if (!budget.zone.empty())
+      amounts(prefix + "stored", budget.stored);
+    for (const auto & term : budget.terms)
+    {
+      amounts(prefix + "in_" + term.name, term.inflow);
+      amounts(prefix + "out_" + term.name, term.outflow);
+    }
+  }
+  for (const auto & [name, value] : summary.samples)
+    column(name, value);
 }
 } // namespace
 
@@ -85,10 +120,18 @@ CsvColumns::CsvColumns(MPI_Comm comm,
   : _comm(comm), _summary(summary)
 {
   visitTotals(summary, [&](const auto & name, double) { _names.push_back(name); });
+  std::set<std::string> taken;
+  for (const auto & name : _names)
+    if (!taken.insert(name).second)
+      throw Error("ReactiveTransport",
+                  "Two results would be named '" + name +
+                      "'. Give a zone, a source or an observation another name.");
   for (const auto & observation : observations)
   {
+    if (!observation.source.empty())
+      continue; // among the summary's samples
     const auto fields_path = observation.path + "/fields";
-    const int cell = locate(comm, grid, observation.point, observation.path + "/point");
+    const int cell = observedCell(comm, grid, observation);
     auto fields = observation.fields;
     for (const auto & output : state.outputs())
       if (observation.fields.empty() && (output.kind == "dissolved" || output.kind == "pH" ||

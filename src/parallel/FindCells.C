@@ -1,6 +1,7 @@
 #include "parallel/FindCells.h"
 
 #include "model/Geometry.h"
+#include "model/Locate.h"
 #include "parallel/Collective.h"
 
 #include <algorithm>
@@ -78,6 +79,7 @@ class Reach
 public:
   Reach(const Grid & grid, const Links & links, int cell, double margin)
     : _grid(grid),
+      _cell(cell),
       _links(links.of(cell)),
       _centre(grid.cells[cell].centroid),
       _margin(margin),
@@ -98,6 +100,8 @@ public:
 
   bool holds(const Point & point) const
   {
+    if (_grid.layers)
+      return columnHolds(_grid, _cell, point);
     for (const auto & link : _links)
     {
       const auto & face = _grid.faces[link.face];
@@ -124,6 +128,7 @@ private:
   }
 
   const Grid & _grid;
+  int _cell;
   Links::Range _links;
   Point _centre;
   double _margin, _thickness = 0;
@@ -160,10 +165,8 @@ Bounds::Bounds()
 
 Bounds::Bounds(const Grid & grid, int cell) : Bounds()
 {
-  const std::size_t last =
-      cell + 1 < grid.owned ? grid.outlines[cell + 1].first : grid.corners.size();
-  for (std::size_t corner = grid.outlines[cell].first; corner < last; ++corner)
-    add(grid.vertices[grid.corners[corner]]);
+  for (int corner = 0; corner < grid.cornersOf(cell); ++corner)
+    add(grid.vertices[grid.corners[grid.outlines[cell].first + corner]]);
 }
 
 void
@@ -199,7 +202,7 @@ findCells(MPI_Comm comm,
     own.add(reach.box().high);
   }
   auto questions = ask(comm, own, points);
-  const int searched = questions.empty() ? 0 : grid.owned;
+  const int searched = questions.empty() ? 0 : grid.ownedInMesh();
   const PointTree tree(std::move(questions));
 
   std::vector<std::vector<double>> outgoing(sizeOf(comm));

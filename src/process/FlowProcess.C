@@ -44,6 +44,8 @@ FlowProcess::FlowProcess(ProcessContext & context, const MediumProcess & medium)
     _saturation = &state.add({"saturation"}, Field::Role::Derived);
     state.show({"saturation", "1", _saturation});
   }
+  if (settings.water_table)
+    _water_table.emplace(context);
   if (_flow->hasPressure())
   {
     _pressure = &state.add({"pressure"});
@@ -83,7 +85,9 @@ FlowProcess::advance(const Interval & interval)
   _water_before.change() = _context.water.values();
   auto water = waterNow();
   const bool differs = anyOver(_context.domain.comm, water != _context.water.values());
-  if (differs)
+  if (_water_table)
+    _water_before.change() = _water_table->move(fluxes(), interval.dt, std::move(water));
+  else if (differs)
     _context.changeWater(std::move(water));
   derive();
   _settled = !differs;
@@ -161,6 +165,13 @@ FlowProcess::start(double time)
   if (_pressure)
     _pressure->change() = fluxes().pressure;
   _context.water.change() = waterNow();
+}
+
+void
+FlowProcess::completeStart()
+{
+  if (_water_table)
+    _water_table->completeStart();
 }
 
 void

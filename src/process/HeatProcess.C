@@ -2,6 +2,7 @@
 
 #include "model/Error.h"
 #include "model/Locate.h"
+#include "parallel/Collective.h"
 #include "parallel/Reduce.h"
 
 #include <algorithm>
@@ -52,6 +53,7 @@ coefficientsOf(const Settings & settings)
     const Point lengths = own.dispersivities.value_or(
         common.dispersivities.value_or(Point{one.longitudinal, one.transverse, one.vertical}));
     one = {0, lengths[0], lengths[1], lengths[2]};
+    one.has_cross_terms = settings.transport.cross_dispersion;
     one.conduction = own.conductivity.value_or(common.conductivity.value_or(0)) /
                      settings.heat.water_heat_capacity;
   }
@@ -168,6 +170,16 @@ HeatProcess::advance(const Interval & interval)
   }
   _planned_dt = 0;
   Crossings crossings(_openings.size(), 1);
+  if (_context.settings.flow.water_table && differs)
+  {
+    // The moisture above a water table has its cell's temperature
+    double now = 0;
+    for (std::size_t cell = 0; cell < _before.size(); ++cell)
+      now += _before[cell] * _context.temperature[cell];
+    const double gain = sumOver(_context.domain.comm, now) -
+                        _totals[Stored] / _context.settings.heat.water_heat_capacity;
+    crossings.entries[_openings.size() - 1].in[0] += rankOf(_context.domain.comm) == 0 ? gain : 0;
+  }
   {
     const Loan temperature(_context.temperature, _cells.state);
     _transport.advance({_flow.fluxes(), dt, _before, _after, differs}, _cells, crossings);

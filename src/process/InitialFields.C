@@ -129,8 +129,7 @@ InitialFields::apply() const
     for (const auto & [cell, value] : amounts.of_cells)
       if (const double water = _context.water[cell]; water > 0)
       {
-        const double factor =
-            amounts.are_per_rock ? _context.domain.grid.cells[cell].volume / water : 1;
+        const double factor = amounts.are_per_rock ? _context.wetRock(cell) / water : 1;
         for (const auto & [variable, share] : amounts.shares)
           rows[cell * width + variable] = share * value * factor;
       }

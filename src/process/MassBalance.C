@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 
 namespace poet
@@ -75,10 +74,10 @@ MassBalance::MassBalance(State & state,
                          const StateLayout & layout,
                          const Openings & openings,
                          const Field & amounts,
-                         const Field & water)
+                         const Field & water,
+                         const Budgets::Zones & zones)
   : _layout(layout),
-    _amounts(amounts),
-    _water(water),
+    _stores{{amounts, water, 0, 0}},
     _elements(elementNames(layout)),
     _passages(passageNames(openings)),
     _totals(addForElements(state, _elements, {"initial:", "came_in:", "went_out:"})),
@@ -87,6 +86,7 @@ MassBalance::MassBalance(State & state,
     _initial_water(state.add({"initial_water"}, Field::Role::Primary, Field::Extent::Run)),
     _stored_water(state.add({"stored_water"}, Field::Role::Primary, Field::Extent::Run)),
     _crossings(openings.size(), layout.components),
+    _budgets(state, openings, _passages, _elements, zones, _crossings),
     _by_host(layout.components, 0)
 {
   _stored.checkpointed = _stored_water.checkpointed = false;
@@ -96,63 +96,87 @@ void
 MassBalance::adapt(SavedState & saved) const
 {
   saved.values.emplace(_initial_water.columns[0], 0);
+  _budgets.adapt(saved, _entered);
+}
+
+void
+MassBalance::addDrained(State & state, const Field & rows, const Field & sizes)
+{
+  _stores.push_back({rows, sizes, 0, 1});
+  Names amounts{"water"};
+  amounts.insert(amounts.end(), _elements.begin(), _elements.end());
+  _drained = &addForElements(state, amounts, {"stored_drained:"});
+  _drained->checkpointed = false;
 }
 
 void
 MassBalance::clear()
 {
-  for (auto & entry : _crossings.entries)
-  {
-    entry.water = 0;
-    std::fill(entry.in.begin(), entry.in.end(), 0);
-    std::fill(entry.out.begin(), entry.out.end(), 0);
-  }
+  _crossings.clear();
   std::fill(_by_host.begin(), _by_host.end(), 0);
 }
 
-std::vector<double>
-MassBalance::sumVariables(const Field & amounts, const Field & volumes) const
+void
+MassBalance::addStored(const Store & store, int zone, double * amounts) const
 {
   // In blocks, so that rounding does not grow with the grid
-  const std::size_t block = 256, cells = _water.values().size(), width = _amounts.width();
-  std::vector<double> total(width, 0), part;
+  const std::size_t block = 256, width = store.rows.width(), solutes = _layout.components;
+  const std::size_t cells = store.rows.values().size() / width;
+  std::vector<double> total(width + 1, 0), part;
   for (std::size_t first = 0; first < cells; first += block)
   {
-    part.assign(width, 0);
+    part.assign(width + 1, 0);
     for (std::size_t cell = first; cell < std::min(first + block, cells); ++cell)
     {
-      const double water = volumes[cell], *values = amounts.values().data() + cell * width;
-      for (std::size_t v = 0; v < width; ++v)
+      if (zone >= 0 && _crossings.zone[cell] != zone)
+        continue;
+      const double *values = store.rows.row(cell), *sizes = store.sizes.row(cell);
+      const double water = sizes[store.of_solutes], pores = sizes[store.of_rest];
+      for (std::size_t v = 0; v < solutes; ++v)
         part[v] += water * values[v];
+      for (std::size_t v = solutes; v < width; ++v)
+        part[v] += pores * values[v];
+      part[width] += water;
     }
-    for (std::size_t v = 0; v < width; ++v)
+    for (std::size_t v = 0; v <= width; ++v)
       total[v] += part[v];
   }
-  return total;
+
+  *amounts++ += store.counts_water ? total[width] : 0;
+  for (std::size_t k = StateLayout::first_element; k < solutes; ++k)
+  {
+    double stored = 0;
+    for (std::size_t v = 0; v < width; ++v)
+      if (const auto & content = _layout.variables[v].content; k < content.size())
+        stored += content[k] * total[v];
+    *amounts++ += litres_per_m3 * stored;
+  }
 }
 
 void
 MassBalance::contribute(std::vector<double> & sums) const
 {
-  auto totals = sumVariables(_amounts, _water);
-  for (const auto & [amounts, volumes] : _stagnant)
+  const std::size_t stride = 1 + _elements.size();
+  std::vector<double> stored(stride), drained(stride), in_zones(_budgets.zones() * stride);
+  for (const auto & store : _stores)
   {
-    const auto more = sumVariables(*amounts, *volumes);
-    std::transform(totals.begin(), totals.end(), more.begin(), totals.begin(), std::plus<>());
+    addStored(store, -1, (store.of_rest == store.of_solutes ? stored : drained).data());
+    for (std::size_t zone = 0; zone < _budgets.zones(); ++zone)
+      addStored(store, static_cast<int>(zone), &in_zones[zone * stride]);
   }
-  sums.push_back(std::reduce(_water.values().begin(), _water.values().end()));
+
+  sums.push_back(stored[0] + drained[0]);
   for (const auto & entry : _crossings.entries)
     sums.push_back(entry.water);
-  for (std::size_t k = StateLayout::first_element; k < _layout.components; ++k)
+  for (std::size_t k = StateLayout::first_element, a = 1; k < _layout.components; ++k, ++a)
   {
-    double stored = 0;
-    for (std::size_t v = 0; v < totals.size(); ++v)
-      if (const auto & content = _layout.variables[v].content; k < content.size())
-        stored += content[k] * totals[v];
-    sums.insert(sums.end(), {stored, _by_host[k]});
+    sums.insert(sums.end(), {stored[a] + drained[a], _by_host[k]});
     for (const auto & entry : _crossings.entries)
       sums.insert(sums.end(), {entry.in[k], entry.out[k]});
   }
+  if (_drained)
+    sums.insert(sums.end(), drained.begin(), drained.end());
+  _budgets.contribute(_crossings, in_zones, sums);
 }
 
 void
@@ -168,12 +192,13 @@ MassBalance::settle(const double * sums, bool is_start)
   for (std::size_t e = 0; e < _elements.size(); ++e)
   {
     double * total = &totals[e * TotalCount];
-    stored[e] = litres_per_m3 * *sums++;
+    stored[e] = *sums++;
     if (is_start)
       total[Initial] = stored[e];
     const double by_host = litres_per_m3 * *sums++;
     total[by_host > 0 ? CameIn : WentOut] += std::abs(by_host);
     entered[(_passages.size() - 1) * stride + 1 + e] += by_host;
+    _budgets.bookHost(e, by_host);
     for (std::size_t p = 0; p < _passages.size(); ++p)
     {
       const double in = litres_per_m3 * *sums++, out = litres_per_m3 * *sums++;
@@ -182,6 +207,12 @@ MassBalance::settle(const double * sums, bool is_start)
       entered[p * stride + 1 + e] += in - out;
     }
   }
+  if (_drained)
+  {
+    _drained->change().assign(sums, sums + stride);
+    sums += stride;
+  }
+  _budgets.settle(sums, is_start);
   clear();
 }
 
@@ -209,5 +240,17 @@ MassBalance::report(Summary & summary) const
     (passage.water > 0 ? had : left) += std::abs(passage.water);
   }
   summary.water_error = had > 0 ? std::abs(_stored_water[0] - had + left) / had : 0;
+
+  _budgets.report(summary.budgets);
+  auto & whole = summary.budgets.front();
+  whole.initial = {_initial_water[0]};
+  whole.stored = {_stored_water[0]};
+  for (const auto & element : summary.elements)
+  {
+    whole.initial.push_back(element.initial);
+    whole.stored.push_back(element.stored);
+  }
+  if (_drained)
+    summary.drained = _drained->values();
 }
 } // namespace poet

@@ -32,6 +32,16 @@ OutputUnits::apply(OutputField & output)
 }
 
 double
+OutputUnits::factor(std::size_t component, const Chemistry::Size & size) const
+{
+  using Units = ChemistrySettings::Units;
+  if (_units == Units::MolPerLitreOfPores)
+    return 1;
+  return (_units == Units::MgPerLitre ? 1e3 * _chemistry.molarMass(component) : 1) /
+         (_units == Units::MolPerKgw ? size.water : size.litres);
+}
+
+double
 OutputUnits::size(std::size_t cell)
 {
   if (_inputs.isStale() || _sizes.empty())

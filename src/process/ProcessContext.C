@@ -87,7 +87,7 @@ ProcessContext::ProcessContext(MPI_Comm comm,
                                                                       : given_temperature),
     porosity(state.add({"porosity"})),
     water(state.add({"water"})),
-    balance(state, layout(), openings, amounts, water),
+    balance(state, layout(), openings, amounts, water, {domain, settings.zones, zone}),
     waters{{"", zone, &amounts, &reported, &water}}
 {
   porosity.inherited = water.inherited = false;
@@ -147,6 +147,12 @@ ProcessContext::perLitre(std::vector<double> moles) const
   for (double & amount : moles)
     amount /= chemistry->cellVolume();
   return moles;
+}
+
+double
+ProcessContext::wetRock(std::size_t cell) const
+{
+  return settings.flow.water_table ? water[cell] / porosity[cell] : domain.grid.cells[cell].volume;
 }
 
 void

@@ -155,8 +155,7 @@ ReactionProcess::start(double)
     std::copy(initial.begin(), initial.end(), row);
     const auto & zone = _context.settings.zones[_context.zone[cell]];
     if (zone.amounts == ZoneSettings::Amounts::PerLitreOfRock)
-      _context.scaleReactants(
-          _context.domain.grid.cells[cell].volume / (water * zone.reactantFactor()), row);
+      _context.scaleReactants(_context.wetRock(cell) / (water * zone.reactantFactor()), row);
   }
   _initial_fields.apply();
 }
@@ -169,6 +168,13 @@ ReactionProcess::completeStart()
   if (_all_reported[0] != 0)
     return;
   prepareCells();
+  if (_context.settings.flow.water_table)
+  {
+    // Dry rock too is in equilibrium with its moisture when the table reaches it
+    for (std::size_t cell = 0; cell < _context.state.cells(); ++cell)
+      _cells.reacts[cell] = _context.water[cell] > 0;
+    _is_masked = true;
+  }
   const JointLoan amounts(_context.waters, &PoreWater::amounts, _cells.state);
   const JointLoan reported(_context.waters, &PoreWater::reported, _cells.reported);
   if (const auto outcome = solve(_cells, [&] { return _reactor.equilibrate(_cells); });

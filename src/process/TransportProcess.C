@@ -1,8 +1,10 @@
 #include "process/TransportProcess.h"
 
+#include "model/Error.h"
 #include "model/Locate.h"
 #include "parallel/Collective.h"
 #include "process/CellSpecies.h"
+#include "process/DispersivityFields.h"
 
 #include <algorithm>
 #include <cmath>
@@ -56,6 +58,8 @@ TransportProcess::TransportProcess(ProcessContext & context, const FlowProcess &
   for (const int zone : context.zone)
     kinetic.push_back(context.settings.zones[zone].reactants.kinetics.has_value());
   _transport.setKinetic(std::move(kinetic));
+  if (auto of_cell = readDispersivities(context))
+    _transport.setDispersivities(std::move(*of_cell));
 
   const auto of_zones = dispersivitiesOf(context.settings);
   if (context.domain.grid.dimension < 3 &&
@@ -70,6 +74,9 @@ TransportProcess::TransportProcess(ProcessContext & context, const FlowProcess &
 void
 TransportProcess::advance(const Interval & interval)
 {
+  for (const auto & opening : _context.openings)
+    if (interval.host_transports && !opening.carriesWater())
+      throw Error(opening.path, "A loading or a fixed cell needs POET to move the solutes.");
   if (interval.host_transports)
     return;
   std::optional<Stopwatch> watch(std::in_place, _context.transport_seconds);
@@ -79,6 +86,7 @@ TransportProcess::advance(const Interval & interval)
       _transport.setInflow(index,
                            _context.perLitre(_context.chemistry->solution(
                                opening.at(opening.schedule.solution, middle))));
+  _transport.setAdditions(_flow.fluxes(), middle);
 
   const Movement movement{_flow.fluxes(),
                           dt,

@@ -15,7 +15,7 @@ const char * const wait_key = "seconds:wait_outside_reactor";
 } // namespace
 
 Totals::Totals(ProcessContext & context, const ProcessList & processes)
-  : _context(context), _processes(processes)
+  : _context(context), _processes(processes), _samples(context, processes.flow)
 {
   readState();
 }
@@ -26,6 +26,7 @@ Totals::reduce(bool is_start)
   const Stopwatch watch(_seconds);
   const auto & domain = _context.domain;
   auto & notices = _context.notices;
+  _samples.update();
   notices.count(_context.chemistry->takeWarnings());
   const Reactor & reactor = _processes.reaction.reactor();
   const auto own = reactor.counts();
@@ -109,6 +110,7 @@ Totals::readState()
   _context.balance.report(_summary);
   if (_processes.heat)
     _processes.heat->report(_summary);
+  _samples.report(_summary);
   if (const auto model = _context.settings.flow.model;
       model != FlowSettings::Model::Darcy && model != FlowSettings::Model::Snapshots)
     _summary.water_error.reset();

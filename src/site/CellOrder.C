@@ -7,22 +7,24 @@ namespace poet
 namespace
 {
 std::vector<std::int64_t>
-idsOf(const Grid & grid)
+idsOf(const Grid & grid, CellOrder::Cells which)
 {
-  std::vector<std::int64_t> ids(grid.owned);
-  for (int cell = 0; cell < grid.owned; ++cell)
+  std::vector<std::int64_t> ids(which == CellOrder::Cells::OfMesh ? grid.ownedInMesh()
+                                                                  : grid.owned);
+  for (std::size_t cell = 0; cell < ids.size(); ++cell)
     ids[cell] = grid.cells[cell].id;
   return ids;
 }
 } // namespace
 
-CellOrder::CellOrder(MPI_Comm comm, const Grid & grid)
-  : FileOrder(comm, idsOf(grid), grid.total_cells),
-    _communicator(comm),
-    _slab_owners(toFile(std::vector<double>(grid.owned, rankOf(comm))))
+CellOrder::CellOrder(MPI_Comm comm, const Grid & grid, Cells which)
+  : FileOrder(
+        comm, idsOf(grid, which), which == Cells::OfMesh ? grid.totalInMesh() : grid.total_cells),
+    _communicator(comm)
 {
-  for (int cell = 0; cell < grid.owned; ++cell)
+  for (int cell = 0; cell < grid.owned && grid.cells[cell].id < total(); ++cell)
     _own_cells[grid.cells[cell].id] = cell;
+  _slab_owners = toFile(std::vector<double>(_own_cells.size(), rankOf(comm)));
 }
 
 std::vector<int>

@@ -61,6 +61,10 @@ FieldReader::take(const Request & request, const std::function<bool(int, double)
   {
     throw Error(request.path, error.what());
   }
+  // Routing cells have no values
+  column.values.resize(_domain.grid.owned, NAN);
+  if (!column.lines.empty())
+    column.lines.resize(_domain.grid.owned, 0);
   together(_domain.comm,
            [&]
            {

@@ -16,9 +16,13 @@ FlowFile::FlowFile(const Domain & domain, const FlowSettings & settings, const O
     _openings(openings),
     _name(settings.file),
     _path(settings.path + "/file"),
-    _cells(domain.comm, domain.grid)
+    _cells(domain.comm, domain.grid, CellOrder::Cells::WithRouting)
 {
   reading([this] { readContents(); });
+  if (!settings.water_table && std::count(_has_own_end.begin(), _has_own_end.end(), true) > 0)
+    throw fault("Its saturation jumps, as only that of a water table can. Set 'water_table'.");
+  if (settings.water_table && !_has_saturation)
+    throw fault("It has no saturation, which 'water_table' needs.");
   findFaces();
 }
 
@@ -83,6 +87,7 @@ FlowFile::readContents()
     _times.push_back(time);
     _groups.push_back(group + "/");
     _has_saturation = _has_saturation || reader.has(group + "/saturation");
+    _has_own_end.push_back(reader.has(group + "/end_saturation"));
     if (reader.has(group + "/sources"))
       for (const auto & name : reader.names(group + "/sources"))
         sources.insert(name);
@@ -90,7 +95,7 @@ FlowFile::readContents()
   _ends = count > 1 && !reader.has(_groups.back() + "flux");
 
   for (const auto & opening : _openings)
-    if (opening.kind == Opening::Kind::Source && !sources.count(opening.name))
+    if (opening.is_in_file && !sources.count(opening.name))
       throw Error(opening.path,
                   "No snapshot in " + _name + " has a source '" + opening.name + "'." +
                       nearestHint(opening.name, {sources.begin(), sources.end()}));
@@ -208,6 +213,10 @@ FlowFile::linkOf(int cell, std::int64_t other, const Point & centre, std::int64_
   for (const auto & link : _domain.links.of(cell))
     if ((link.other < 0 ? -1 : grid.cells[link.other].id) == other)
       candidates.push_back(&link);
+  // Routing cells may be joined in both directions
+  for (const auto * link : candidates)
+    if (grid.layers && grid.layers->connections[link->face].row == row)
+      return *link;
   const bool is_placed = std::isfinite(norm(centre));
   if (candidates.size() == 1 && (other >= 0 || !is_placed))
     return *candidates[0];
@@ -258,7 +267,10 @@ int
 FlowFile::openingOf(const std::string & source) const
 {
   const auto is_it = [&](const Opening & opening)
-  { return opening.kind != Opening::Kind::Boundary && opening.name == source; };
+  {
+    return opening.name == source && (opening.is_in_file || opening.kind == Opening::Kind::Well ||
+                                      opening.kind == Opening::Kind::Recharge);
+  };
   const auto found = std::find_if(_openings.begin(), _openings.end(), is_it);
   if (std::count_if(found, _openings.end(), is_it) > 1)
     throw Error(found->path, "Several blocks bear the name of the source '" + source + "'.");
@@ -272,6 +284,7 @@ FlowFile::addSource(FlowField & field, std::size_t snapshot, const std::string &
   const int opening = openingOf(name);
   const std::size_t total = rowsOf(group + "/cells", 0);
   const Slab slab(_domain.comm, total);
+  const bool has_water = opening == _openings.size() || _openings[opening].carriesWater();
   std::vector<std::int64_t> ids;
   std::vector<double> rates;
   reading(
@@ -283,6 +296,10 @@ FlowFile::addSource(FlowField & field, std::size_t snapshot, const std::string &
         for (std::size_t i = 0; i < ids.size(); ++i)
         {
           checkCell(ids[i], group + "/cells", slab.first + i);
+          if (!has_water && !(rates[i] >= 0 && std::isfinite(rates[i])))
+            throw fault(snapshot,
+                        "the source '" + name + "' has the rate " + describe(rates[i]) +
+                            ", but a loading or a fixed cell needs one of at least 0.");
           if (rates[i] > 0 && opening == _openings.size())
             throw fault(snapshot,
                         "water flows into cell " + std::to_string(ids[i]) + " from the source '" +
@@ -296,16 +313,30 @@ FlowFile::addSource(FlowField & field, std::size_t snapshot, const std::string &
     outgoing[owners[i]].insert(outgoing[owners[i]].end(), {static_cast<double>(ids[i]), rates[i]});
   const auto arrived = allToAll(_domain.comm, outgoing);
   for (std::size_t i = 0; i < arrived.size(); i += 2)
-    field.sources.push_back(
-        {_cells.own(static_cast<std::int64_t>(arrived[i])), opening, arrived[i + 1]});
+    (has_water ? field.sources : field.additions)
+        .push_back({_cells.own(static_cast<std::int64_t>(arrived[i])), opening, arrived[i + 1]});
 }
 
 std::vector<double>
 FlowFile::saturation(std::size_t snapshot) const
 {
+  return cellValues(_groups[snapshot] + "saturation");
+}
+
+std::vector<double>
+FlowFile::endSaturation(std::size_t snapshot) const
+{
+  if (snapshot + 1 == _times.size())
+    return saturation(snapshot);
+  return _has_own_end[snapshot] ? cellValues(_groups[snapshot] + "end_saturation")
+                                : saturation(snapshot + 1);
+}
+
+std::vector<double>
+FlowFile::cellValues(const std::string & array) const
+{
   if (!_has_saturation)
     return {};
-  const std::string array = _groups[snapshot] + "saturation";
   std::vector<double> slab;
   reading(
       [&]

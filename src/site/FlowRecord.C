@@ -171,7 +171,7 @@ FlowRecord::findFaces()
     }
 
   // The faces follow their first cells, so that the file is the same on any number of ranks
-  const CellOrder cells(_domain.comm, grid);
+  const CellOrder cells(_domain.comm, grid, CellOrder::Cells::WithRouting);
   auto starts = cells.toFile(counts);
   const double here = std::accumulate(starts.begin(), starts.end(), 0.);
   double until_here = 0;
@@ -227,7 +227,7 @@ FlowRecord::writeFlow(Hdf5Writer & file, double time, const FlowField & field) c
 
   for (int opening = 0; opening < _openings.size(); ++opening)
   {
-    if (_openings[opening].kind == Opening::Kind::Boundary)
+    if (_openings[opening].kind == Opening::Kind::Boundary || !_openings[opening].carriesWater())
       continue;
     std::vector<std::int64_t> cells;
     std::vector<double> rates;

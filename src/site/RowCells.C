@@ -33,7 +33,7 @@ public:
     const auto & grid = domain.grid;
     Bounds centres;
     double size = 0;
-    for (int cell = 0; cell < grid.owned; ++cell)
+    for (int cell = 0; cell < grid.ownedInMesh(); ++cell)
       centres.add(grid.cells[cell].centroid);
     for (const auto & face : grid.faces)
       size = std::max(size, norm(face.centroid - grid.cells[face.cell].centroid));
@@ -81,7 +81,7 @@ public:
            {
              requireSameAxes();
              const auto rows = _table.lines.size();
-             const auto cells = static_cast<std::size_t>(_domain.grid.total_cells);
+             const auto cells = static_cast<std::size_t>(_domain.grid.totalInMesh());
              if (rows != cells)
                throw fault(rows > 0 ? _table.lines[std::min(rows - 1, cells)] : 1,
                            "The column '" + name + "' has " + std::to_string(rows) +
@@ -103,7 +103,7 @@ private:
 
   void requireOneForEach(const Ids & ids, const std::vector<Point> & points) const
   {
-    std::vector<int> line_of(_domain.grid.total_cells, 0);
+    std::vector<int> line_of(_domain.grid.totalInMesh(), 0);
     for (std::size_t row = 0; row < ids.size(); ++row)
     {
       const int line = _table.lines[row];
@@ -138,13 +138,13 @@ private:
   {
     const auto & grid = _domain.grid;
     const CellOrder order(_domain.comm, grid);
-    const FileOrder from_root(_domain.comm, ids, grid.total_cells);
+    const FileOrder from_root(_domain.comm, ids, grid.totalInMesh());
     const auto given = order.fromFile(from_root.toFile(_table.coordinates[axis]));
     const auto lines = order.fromFile(
         from_root.toFile(std::vector<double>(_table.lines.begin(), _table.lines.end())));
     const auto check = [&]
     {
-      for (int cell = 0; cell < grid.owned; ++cell)
+      for (int cell = 0; cell < grid.ownedInMesh(); ++cell)
         if (const Bounds box(grid, cell);
             std::abs(2 * given[cell] - box.high[axis] - box.low[axis]) >
             (1 + wide_margin) * (box.high[axis] - box.low[axis]))

@@ -17,6 +17,10 @@ constexpr double highest_saturation = 1.5;
 constexpr double stagnant = 1e-3;
 /// Of a saturation in single precision
 constexpr double rounding = 2e-7;
+/// 1/s: a flow of this part of a cell's pores, 3e-11 in a year, is a solver's rounding at rest
+constexpr double at_rest = 1e-18;
+/// Below this saturation a cell does not set the number of substeps
+constexpr double thin = 0.1;
 } // namespace
 
 SnapshotFlow::SnapshotFlow(const Domain & domain,
@@ -25,7 +29,8 @@ SnapshotFlow::SnapshotFlow(const Domain & domain,
   : _domain(domain),
     _openings(openings),
     _file(domain, settings.flow, openings),
-    _tolerance(settings.flow.imbalance_tolerance)
+    _tolerance(settings.flow.imbalance_tolerance),
+    _has_water_table(settings.flow.water_table)
 {
   if (!settings.feedback.minerals.empty())
     throw Error(
@@ -77,16 +82,68 @@ SnapshotFlow::update(const Step & step)
   const bool is_new = _loaded != snapshot;
   if (is_new)
     load(snapshot);
-  if (!_changes)
-    return is_new;
+  if (is_new && _has_water_table)
+    followWaterTable();
+  if (!is_new && !_changes)
+    return false;
 
-  const double part =
-      (step.time + step.dt - times[snapshot]) / (times[snapshot + 1] - times[snapshot]);
-  for (std::size_t cell = 0; cell < _first.size(); ++cell)
-    _field.saturation[cell] =
-        part > 1 - 1e-12 ? _last[cell]
-                         : _first[cell] + std::max(part, 0.) * (_last[cell] - _first[cell]);
+  const auto interpolate = [&](double time, std::vector<double> & saturation)
+  {
+    const double part =
+        _changes ? (time - times[snapshot]) / (times[snapshot + 1] - times[snapshot]) : 0;
+    saturation = part > 1 - 1e-12 ? _last : _first;
+    for (std::size_t cell = 0; part > 1e-12 && part <= 1 - 1e-12 && cell < _first.size(); ++cell)
+      saturation[cell] += part * (_last[cell] - _first[cell]);
+  };
+  interpolate(step.time + step.dt, _field.saturation);
+  if (_has_water_table)
+  {
+    interpolate(step.time, _field.saturation_before);
+    markThinCells();
+  }
   return true;
+}
+
+void
+SnapshotFlow::markThinCells()
+{
+  _field.is_thin.resize(_first.size());
+  for (int cell = 0; cell < _domain.grid.owned; ++cell)
+    _field.is_thin[cell] = cell >= _domain.grid.ownedInMesh() ||
+                           std::min(_field.saturation_before[cell], _field.saturation[cell]) < thin;
+}
+
+void
+SnapshotFlow::followWaterTable()
+{
+  const auto [in, out] = throughFlow();
+  const double length = _changes ? _file.times()[*_loaded + 1] - _file.times()[*_loaded] : 1;
+  _field.moisture.resize(_first.size());
+  for (int cell = 0; cell < _domain.grid.owned; ++cell)
+  {
+    const double gain = (*_porosity)[cell] * _domain.grid.cells[cell].volume *
+                        (_last[cell] - _first[cell]) / length;
+    const double lacking = gain - (in[cell] - out[cell]);
+    _field.moisture[cell] = std::clamp(lacking, std::min(gain, 0.), std::max(gain, 0.));
+    // As where the specific yield is above the porosity
+    if (const double rest = lacking - _field.moisture[cell];
+        std::abs(rest) > 1e-13 * (in[cell] + out[cell]))
+      _field.sources.push_back({cell, _openings.size() - 1, rest});
+  }
+}
+
+std::array<std::vector<double>, 2>
+SnapshotFlow::throughFlow() const
+{
+  std::vector<double> in(_domain.grid.owned), out(in.size());
+  const auto add = [&](int cell, double entering)
+  { (entering > 0 ? in : out)[cell] += std::abs(entering); };
+  for (int cell = 0; cell < _domain.grid.owned; ++cell)
+    for (const auto & link : _domain.links.of(cell))
+      add(cell, -link.sign * _field.face_flux[link.face]);
+  for (const auto & source : _field.sources)
+    add(source.cell, source.rate);
+  return {in, out};
 }
 
 void
@@ -95,7 +152,7 @@ SnapshotFlow::load(std::size_t snapshot)
   _loaded = snapshot;
   _field = _file.flow(snapshot);
   _first = _file.saturation(snapshot);
-  _last = snapshot + 1 < _file.times().size() ? _file.saturation(snapshot + 1) : _first;
+  _last = _file.endSaturation(snapshot);
   // Files mark inactive cells in many ways
   for (std::size_t cell = 0; cell < _first.size(); ++cell)
     if ((*_porosity)[cell] == 0)
@@ -142,18 +199,11 @@ SnapshotFlow::checkBalance() const
 {
   const auto & grid = _domain.grid;
   const std::size_t snapshot = *_loaded;
-  std::vector<double> in(grid.owned), out(grid.owned);
+  const auto flows = throughFlow();
+  const auto &in = flows[0], &out = flows[1];
   double largest = 0;
-  const auto add = [&](int cell, double entering)
-  {
-    (entering > 0 ? in : out)[cell] += std::abs(entering);
-    largest = std::max({largest, in[cell], out[cell]});
-  };
   for (int cell = 0; cell < grid.owned; ++cell)
-    for (const auto & link : _domain.links.of(cell))
-      add(cell, -link.sign * _field.face_flux[link.face]);
-  for (const auto & source : _field.sources)
-    add(source.cell, source.rate);
+    largest = std::max({largest, in[cell], out[cell]});
   largest = maxOver(_domain.comm, largest);
 
   const auto & times = _file.times();
@@ -162,10 +212,16 @@ SnapshotFlow::checkBalance() const
   {
     const double pores = (*_porosity)[cell] * grid.cells[cell].volume;
     const double capacity = _changes ? pores / (times[snapshot + 1] - times[snapshot]) : 0;
-    const double stored = _changes ? capacity * (_last[cell] - _first[cell]) : 0;
+    double stored = _changes ? capacity * (_last[cell] - _first[cell]) : 0;
+    if (_has_water_table && pores > 0)
+    {
+      // The specific yield may be anything from 0 to 1
+      const double swept = stored / (*_porosity)[cell];
+      stored = std::clamp(in[cell] - out[cell], std::min(swept, 0.), std::max(swept, 0.));
+    }
     const double flow = std::max({in[cell], out[cell], stagnant * largest});
     const double imbalance = std::abs(in[cell] - out[cell] - stored);
-    if (imbalance > _tolerance * flow + rounding * capacity)
+    if (imbalance > _tolerance * flow + rounding * capacity + at_rest * pores)
       throw _file.fault(
           snapshot,
           "water is not conserved in " + describe(grid.cells[cell]) + ": " + describe(in[cell]) +

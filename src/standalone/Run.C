@@ -143,7 +143,12 @@ private:
       {
         _simulation.completeReported();
         exodus.writer.write(_simulation.time(),
-                            [&](const std::string & name) { return _simulation.field(name); });
+                            [&](const std::string & name)
+                            {
+                              auto values = _simulation.field(name);
+                              values.resize(_grid.ownedInMesh());
+                              return values;
+                            });
       }
   }
 

@@ -28,140 +28,25 @@ void
 Advection::advance(const Movement & movement, Concentrations & now, Crossings & crossings)
 {
   if (movement.differs || !_substeps)
-    plan(movement, now);
+    plan(movement, now, crossings);
   if (_limiter)
     _limiter->setScales(movement.water_after, now);
 
   for (const auto & inlet : _inlets)
   {
-    auto & entry = crossings.entries[inlet.opening];
     const double volume = inlet.rate * movement.dt;
-    entry.water += volume;
-    for (std::size_t k = 0; k < _components; ++k)
-      entry.in[k] += volume * now.row(now.inflowRow(inlet.opening))[k];
+    crossings.book(
+        inlet.opening, inlet.cell, volume, volume, now.row(now.inflowRow(inlet.opening)));
   }
+  for (const auto & loading : _additions.loadings)
+    if (movement.water_after[loading.cell] > 0)
+      crossings.book(loading.opening, loading.cell, 0, movement.dt, loading.values.data());
   _reinjection.begin(now);
   if (_levels.size() == 1)
     sweepOneLevel(movement, now, crossings);
   else
     sweepLevels(movement, now, crossings);
   _reinjection.end(now);
-}
-
-void
-Advection::plan(const Movement & movement, Concentrations & now)
-{
-  const auto & grid = _domain.grid;
-  _substeps.emplace(_domain, _settings, movement, _reinjection.receivers(movement.flow));
-  _reinjection.plan(movement.flow, _substeps->flux_scale);
-  if (movement.announce)
-    movement.announce(*_substeps);
-  _water_changes = movement.water_before != movement.water_after;
-  _inlets.clear();
-  _scratch_rows = 0;
-  _levels.clear();
-  _levels.resize(_substeps->finest + 1);
-  for (int level = 1; level <= _substeps->finest; ++level)
-  {
-    std::vector<int> ghosts;
-    for (int ghost = grid.owned; ghost < static_cast<int>(grid.cells.size()); ++ghost)
-      if (_substeps->level[ghost] >= level)
-        ghosts.push_back(ghost);
-    _levels[level].halo = std::make_unique<Halo>(_domain.halo, ghosts);
-  }
-
-  auto sources = movement.flow.sources;
-  std::stable_sort(
-      sources.begin(), sources.end(), [](auto & a, auto & b) { return a.cell < b.cell; });
-  auto source = sources.begin();
-  std::vector<FlowField::Source> own_sources;
-  for (int cell = 0; cell < grid.owned; ++cell)
-  {
-    for (own_sources.clear(); source != sources.end() && source->cell == cell; ++source)
-      own_sources.push_back(*source);
-    planCell(movement, now, cell, own_sources);
-  }
-
-  for (auto & level : _levels)
-    for (auto * excess : {&level.inner.sweep.excess, &level.rim.sweep.excess})
-      if (std::all_of(excess->begin(), excess->end(), [](double value) { return value == 0; }))
-        *excess = std::vector<double>();
-  now.reserveScratch(_scratch_rows);
-}
-
-void
-Advection::planCell(const Movement & movement,
-                    const Concentrations & now,
-                    int cell,
-                    const std::vector<FlowField::Source> & sources)
-{
-  const auto links = _domain.links.of(cell);
-  const int own_level = _substeps->level[cell];
-  auto & level = _levels[own_level];
-  const bool reads_ghost = std::any_of(
-      links.begin(), links.end(), [&](auto & link) { return link.other >= _domain.grid.owned; });
-  auto & group = reads_ghost ? level.rim : level.inner;
-  auto & sweep = group.sweep;
-
-  const auto addEntry = [&](int row, double entering, int share)
-  {
-    sweep.row.push_back(row);
-    sweep.flux.push_back(entering);
-    if (!_limiter)
-      return;
-    group.share.push_back(share);
-    group.entering.push_back(entering);
-  };
-  const auto addPassage = [&](int opening, double entering)
-  {
-    if (entering > 0 && opening < _openings.size() && _openings[opening].hasInflow())
-    {
-      addEntry(now.inflowRow(opening), entering, -1);
-      if (_openings[opening].reinjects.empty())
-        _inlets.push_back({cell, opening, entering});
-    }
-    else if (entering != 0)
-      level.outlets.push_back({cell, opening, -entering});
-  };
-
-  double excess = (movement.water_before[cell] - movement.water_after[cell]) / movement.dt;
-  double through = std::abs(excess);
-  const auto count = [&](double flux)
-  {
-    const double entering = _substeps->flux_scale * flux;
-    excess += entering;
-    through += std::abs(entering);
-    return entering;
-  };
-  for (int slot = 0; slot < links.size(); ++slot)
-  {
-    const auto & link = links[slot];
-    const double entering = count(-link.sign * movement.flow.face_flux[link.face]);
-    const int finer = link.other < 0 ? 0 : _substeps->level[link.other] - own_level;
-    if (link.other < 0)
-      addPassage(_openings.ofFace(link.face), entering);
-    else if (_limiter && finer == 0 && entering != 0)
-      addEntry(link.other, entering, _limiter->place(cell, slot, entering < 0));
-    else if (entering > 0 && finer <= 0)
-      addEntry(link.other, entering, -1);
-    else if (entering > 0)
-    {
-      const Feed feed{link.other, cell, now.scratchRow(_scratch_rows++), std::ldexp(1., -finer)};
-      level.takes.push_back(feed);
-      _levels[own_level + finer].gives.push_back(feed);
-      addEntry(feed.row, entering, -1);
-    }
-  }
-  for (const auto & source : sources)
-    addPassage(source.opening, count(source.rate));
-
-  const double water = movement.water_after[cell];
-  const double substep = movement.dt / static_cast<double>(_substeps->count(own_level));
-  sweep.cell.push_back(cell);
-  sweep.end.push_back(static_cast<int>(sweep.row.size()));
-  sweep.factor.push_back(water > 0 ? substep / water : 0);
-  // Dropping what is mere rounding keeps a uniform state exactly uniform
-  sweep.excess.push_back(std::abs(excess) > 1e-13 * through ? excess : 0);
 }
 
 void
@@ -172,6 +57,13 @@ Advection::sweepOneLevel(const Movement & movement, Concentrations & now, Crossi
   for (std::int64_t substep = 1; substep <= _substeps->base; ++substep)
   {
     _reinjection.supply(movement.dt / static_cast<double>(_substeps->base), now, crossings);
+    if (_implicit)
+    {
+      _domain.halo.update(now.data(), stride);
+      sweepImplicit(movement, substep, now, crossings);
+      for (const auto & own : _implicit->cells())
+        std::copy_n(now.row(own.cell), stride, _next.row(own.cell));
+    }
     _domain.halo.begin(now.data(), stride);
     prepare(movement, 0, substep, now, crossings);
     if (!_limiter)
@@ -183,7 +75,9 @@ Advection::sweepOneLevel(const Movement & movement, Concentrations & now, Crossi
       _levels[0].inner.sweep.run(_lanes, now, _next);
     }
     _levels[0].rim.sweep.run(_lanes, now, _next);
+    bookBorders(movement, 0, now, crossings);
     std::swap(now, _next);
+    complete(movement, 0, substep, now, crossings);
   }
 }
 
@@ -201,6 +95,8 @@ Advection::sweepLevels(const Movement & movement, Concentrations & now, Crossing
     for (int level = updated; level <= finest; ++level)
       for (const auto & feed : _levels[level].takes)
         std::copy_n(now.row(feed.to), stride, now.row(feed.row));
+    if (_implicit)
+      sweepImplicit(movement, tick, now, crossings);
 
     for (updated = finest; updated > 0 && tick % (std::int64_t{2} << (finest - updated)) == 0;)
       --updated;
@@ -214,12 +110,83 @@ Advection::sweepLevels(const Movement & movement, Concentrations & now, Crossing
     if (_limiter)
       limit(movement, updated, now);
     for (int level = updated; level <= finest; ++level)
+    {
       for (const auto * group : {&_levels[level].inner, &_levels[level].rim})
         group->sweep.run(_lanes, now, _next);
+      bookBorders(movement, level, now, crossings);
+    }
     for (int level = updated; level <= finest; ++level)
+    {
       for (const auto * group : {&_levels[level].inner, &_levels[level].rim})
         for (const int cell : group->sweep.cell)
           std::copy_n(_next.row(cell), stride, now.row(cell));
+      complete(movement, level, tick >> (finest - level), now, crossings);
+    }
+  }
+}
+
+void
+Advection::sweepImplicit(const Movement & movement,
+                         std::int64_t substep,
+                         Concentrations & now,
+                         Crossings & crossings)
+{
+  const auto count = static_cast<double>(_substeps->count(_substeps->finest));
+  const auto done = static_cast<double>(substep);
+  for (const std::size_t k : _booking_excess)
+    for (const auto & own : _implicit->cells())
+      crossings.entries.back().out[k] += movement.dt / count * own.excess * now.row(own.cell)[k];
+  _implicit->advance(
+      {movement, _additions, _lanes, movement.dt / count, 1 - (done - 1) / count, 1 - done / count},
+      haloFrom(_substeps->finest),
+      now,
+      crossings);
+}
+
+void
+Advection::bookBorders(const Movement & movement,
+                       int level,
+                       const Concentrations & now,
+                       Crossings & crossings) const
+{
+  const double length = movement.dt / static_cast<double>(_substeps->count(level));
+  std::vector<double> face(_levels[level].borders.empty() ? 0 : _components);
+  for (const auto & border : _levels[level].borders)
+  {
+    const double weight = border.group ? border.group->sweep.flux[border.entry] / border.entering
+                          : border.entering > 0 ? 1
+                                                : 0;
+    const double *own = now.row(border.cell), *other = now.row(border.row);
+    for (std::size_t k = 0; k < _components; ++k)
+      face[k] = own[k] + weight * (other[k] - own[k]);
+    const double volume = border.entering * length;
+    crossings.ofZone(border.cell, crossings.entries.size()).add(volume, volume, face.data());
+  }
+}
+
+void
+Advection::complete(const Movement & movement,
+                    int level,
+                    std::int64_t substep,
+                    Concentrations & now,
+                    Crossings & crossings) const
+{
+  const auto count = static_cast<double>(_substeps->count(level));
+  const double left = 1 - static_cast<double>(substep) / count;
+  const auto waterOf = [&](int cell)
+  {
+    const double after = movement.water_after[cell];
+    return after + left * (movement.water_before[cell] - after);
+  };
+  for (const auto place : _levels[level].loadings)
+  {
+    const auto & entry = _additions.loadings[place];
+    Additions::load(entry, movement.dt / count, waterOf(entry.cell), now.row(entry.cell));
+  }
+  for (const auto place : _levels[level].fixed)
+  {
+    const auto & entry = _additions.fixed[place];
+    Additions::hold(entry, waterOf(entry.cell), now.row(entry.cell), crossings);
   }
 }
 
@@ -233,13 +200,11 @@ Advection::prepare(const Movement & movement,
   const auto count = static_cast<double>(_substeps->count(level));
   const double length = movement.dt / count;
   for (const auto & outlet : _levels[level].outlets)
-  {
-    auto & entry = crossings.entries[outlet.opening];
-    const double volume = outlet.rate * length, *own = now.row(outlet.cell);
-    entry.water -= volume;
-    for (std::size_t k = 0; k < _components; ++k)
-      entry.out[k] += volume * own[k];
-  }
+    crossings.book(outlet.opening,
+                   outlet.cell,
+                   -outlet.rate * length,
+                   -outlet.carried * length,
+                   now.row(outlet.cell));
   for (const std::size_t k : _booking_excess)
     for (const auto * sweep : {&_levels[level].inner.sweep, &_levels[level].rim.sweep})
       for (std::size_t i = 0; i < sweep->excess.size(); ++i)

@@ -102,11 +102,11 @@ CrossDispersion::meanRate(const std::vector<double> & water) const
   {
     sums[1] += water[cell];
     for (const auto & link : _domain.links.of(cell))
-      if (link.other >= 0)
+      if (_gradients.crosses(link))
       {
         const auto & lean = _tensor.lean[link.face];
         sums[0] += _tensor.conductance[link.face] * norm(lean[0] + lean[1]) /
-                   norm(grid.cells[link.other].centroid - grid.cells[cell].centroid);
+                   norm(_gradients.centreOf(link.other) - _gradients.centreOf(cell));
       }
   }
   sumAndMaxOver(_domain.comm, sums, none);

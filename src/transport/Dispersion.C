@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace poet
 {
@@ -112,18 +113,30 @@ Dispersion::planSystem()
     for (const auto & link : _domain.links.of(cell))
       diagonal[cell] += _implicit[link.face];
   }
+  auto coupling = _implicit;
+  if (_fixed)
+  {
+    std::vector<double> is_fixed(grid.owned);
+    for (const auto & entry : *_fixed)
+      is_fixed[entry.cell] = 1;
+    _domain.halo.extend(is_fixed);
+    for (std::size_t f = 0; f < grid.faces.size(); ++f)
+      if (const auto & face = grid.faces[f];
+          face.neighbour >= 0 && is_fixed[face.cell] + is_fixed[face.neighbour] > 0)
+        coupling[f] = 0;
+  }
   const bool is_stiff =
       sumOver(_domain.comm, stiffness) > stiff * static_cast<double>(grid.total_cells);
   if (is_stiff || LinearSystem::hasOptions("dispersion"))
     _petsc_system.emplace(_domain,
                           "dispersion",
                           diagonal,
-                          _implicit,
+                          coupling,
                           is_stiff ? LinearSystem::Preconditioner::Multigrid
                                    : LinearSystem::Preconditioner::Factorisation,
                           solver_tolerance);
   else
-    _system.emplace(_domain, diagonal, _implicit, _change.stride());
+    _system.emplace(_domain, diagonal, coupling, _change.stride());
 }
 
 void
@@ -223,14 +236,46 @@ Dispersion::advance(Concentrations & now, Crossings & crossings)
     if (_cross)
       _cross->add(
           _substep, _water, Extremes(_domain, _openings, _water, _solutes, now), now, _change);
-    if (_system || _petsc_system)
-    {
+    const bool is_implicit = _system || _petsc_system;
+    if (is_implicit)
       exchange(now, true);
+    if (_fixed)
+      holdFixed(is_implicit);
+    if (is_implicit)
       solve();
-    }
+    if (_fixed)
+      countFixed(crossings);
     countCrossings(now, crossings);
     applyChange(now);
   }
+}
+
+void
+Dispersion::holdFixed(bool is_rate)
+{
+  _supplied.clear();
+  for (const auto & entry : *_fixed)
+    for (std::size_t k = 0; k < _solutes.size(); ++k)
+      _supplied.push_back(-(is_rate ? _substep : _water[entry.cell]) *
+                          std::exchange(_change.row(entry.cell)[k], 0));
+}
+
+void
+Dispersion::countFixed(Crossings & crossings)
+{
+  for (const auto & entry : *_fixed)
+    std::fill_n(_change.row(entry.cell), _solutes.size(), 0.);
+  _domain.halo.update(_change.data(), _change.stride());
+  const double * supplied = _supplied.data();
+  for (const auto & entry : *_fixed)
+    for (std::size_t k = 0; k < _solutes.size(); ++k)
+    {
+      double amount = *supplied++;
+      for (const auto & link : _domain.links.of(entry.cell))
+        if (link.other >= 0)
+          amount -= _substep * _implicit[link.face] * _change.row(link.other)[k];
+      crossings.bookAmount(entry.opening, entry.cell, k, amount);
+    }
 }
 
 void
@@ -240,7 +285,6 @@ Dispersion::countCrossings(const Concentrations & now, Crossings & crossings) co
   {
     if (!_openings[opening].fixed)
       continue;
-    auto & entry = crossings.entries[opening];
     const double * outside = now.row(now.inflowRow(opening));
     for (const int f : _openings[opening].faces)
     {
@@ -250,7 +294,7 @@ Dispersion::countCrossings(const Concentrations & now, Crossings & crossings) co
         const double amount =
             _substep * (_tensor->conductance[f] * (outside[k] - now.row(cell)[k]) -
                         _implicit[f] * _change.row(cell)[k]);
-        (amount > 0 ? entry.in : entry.out)[k] += std::abs(amount);
+        crossings.bookAmount(opening, cell, k, amount);
       }
     }
   }

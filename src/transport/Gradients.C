@@ -70,8 +70,10 @@ Gradients::Gradients(Domain & domain, const DispersionTensor & tensor)
     for (const auto & link : domain.links.of(cell))
     {
       const auto & face = grid.faces[link.face];
+      if (face.area == 0)
+        continue;
       const Point & centre = grid.cells[cell].centroid;
-      const Point line = crosses(link) ? grid.cells[link.other].centroid - centre
+      const Point line = crosses(link) ? centreOf(link.other) - centreOf(cell)
                                        : 2 * dot(face.centroid - centre, face.normal) * face.normal;
       const double weight = (crosses(link) ? 1 : of_closed_face) * fitWeight(line);
       for (std::size_t axis = 0; axis < 3; ++axis)
@@ -80,11 +82,23 @@ Gradients::Gradients(Domain & domain, const DispersionTensor & tensor)
     const double trace = matrix[0][0] + matrix[1][1] + matrix[2][2];
     for (std::size_t axis = 0; axis < 3; ++axis)
       matrix[axis][axis] += ridge * trace;
-    const Matrix inverse = invert(matrix);
+    // MODFLOW's cells lack their outer faces. Where one has no neighbour above or below, a step
+    // between it and those beside it says nothing of the vertical gradient.
+    const auto links = domain.links.of(cell);
+    const auto is_upright = [&](const auto & link)
+    { return crosses(link) && grid.faces[link.face].normal[2] != 0; };
+    const bool is_flat = grid.layers && std::none_of(links.begin(), links.end(), is_upright);
+    if (is_flat)
+      matrix = {Point{matrix[0][0], matrix[0][1], 0},
+                Point{matrix[1][0], matrix[1][1], 0},
+                Point{0, 0, 1}};
+    Matrix inverse = invert(matrix);
+    if (is_flat)
+      inverse[2] = {};
     for (const auto & link : domain.links.of(cell))
       if (crosses(link))
       {
-        const Point line = grid.cells[link.other].centroid - grid.cells[cell].centroid;
+        const Point line = centreOf(link.other) - centreOf(cell);
         _neighbours.push_back(
             {static_cast<std::size_t>(link.other),
              fitWeight(line) *

@@ -17,7 +17,9 @@ Limiter::Limiter(Domain & domain, const Openings & openings, std::vector<Solute>
   : _domain(domain), _openings(openings), _solutes(std::move(solutes)), _folding(_solutes)
 {
   const auto & grid = domain.grid;
-  for (int cell = 0; cell < grid.owned; ++cell)
+  // Routing cells, which may have thousands of faces, are upwind
+  const int limited = grid.ownedInMesh();
+  for (int cell = 0; cell < limited; ++cell)
     _slots = std::max(_slots, domain.links.of(cell).size());
   _slots = static_cast<int>(maxOver(domain.comm, _slots));
   _width = _slots + 1 + static_cast<int>(_solutes.size());
@@ -30,13 +32,13 @@ Limiter::Limiter(Domain & domain, const Openings & openings, std::vector<Solute>
     values->resize(_solutes.size());
 
   std::vector<double> neighbours(_shapes.size(), -1);
-  for (int cell = 0; cell < grid.owned; ++cell)
+  for (int cell = 0; cell < limited; ++cell)
     for (int slot = 0; slot < domain.links.of(cell).size(); ++slot)
       if (const int other = domain.links.of(cell)[slot].other; other >= 0)
         neighbours[cell * _slots + slot] = static_cast<double>(grid.cells[other].id);
   domain.halo.extend(neighbours, _slots);
 
-  for (int cell = 0; cell < grid.owned; ++cell)
+  for (int cell = 0; cell < limited; ++cell)
   {
     const auto links = domain.links.of(cell);
     const Point & centre = grid.cells[cell].centroid;
@@ -49,7 +51,7 @@ Limiter::Limiter(Domain & domain, const Openings & openings, std::vector<Solute>
     for (int slot = 0; slot < links.size(); ++slot)
     {
       const auto & link = links[slot];
-      if (link.other < 0)
+      if (link.other < 0 || grid.faces[link.face].area == 0)
         continue;
       auto & shape = _shapes[cell * _slots + slot];
       const double * theirs = neighbours.data() + static_cast<std::size_t>(link.other) * _slots;
@@ -60,6 +62,7 @@ Limiter::Limiter(Domain & domain, const Openings & openings, std::vector<Solute>
       shape.reach = dot(face.centroid - centre, face.normal) / dot(ahead, face.normal);
       for (int other = 0; other < links.size(); ++other)
         if (const Point behind = line(links[other]);
+            grid.faces[links[other].face].area > 0 &&
             dot(ahead, behind) < -0.9 * norm(ahead) * norm(behind))
         {
           shape.opposite = other;
@@ -92,7 +95,7 @@ Limiter::findShares(int cell,
                     const Concentrations & now)
 {
   const double courant = substeps.courant[cell];
-  if (courant == 0)
+  if (courant == 0 || cell >= _domain.grid.ownedInMesh())
     return;
   survey(cell, substeps, flow, now);
   const double * own = _folded.data();

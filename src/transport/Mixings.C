@@ -59,7 +59,8 @@ Mixings::Mixings(const Domain & domain,
       const double flux = link.sign * movement.flow.face_flux[link.face];
       (flux > 0 ? out : in) += std::abs(flux);
     }
-    const double number = exchange * movement.dt / water;
+    const bool is_thin = !movement.flow.is_thin.empty() && movement.flow.is_thin[cell];
+    const double number = is_thin ? 0 : exchange * movement.dt / water;
     const double courant = std::max(in, out) * movement.dt / water;
     if (number > 0)
     {

@@ -4,6 +4,7 @@
 #include "parallel/Reduce.h"
 
 #include <algorithm>
+#include <cmath>
 
 namespace poet
 {
@@ -38,6 +39,46 @@ include(const double * row, const WaterFolding & folding, std::size_t stride, do
   }
 }
 } // namespace
+
+void
+Crossings::Entry::add(double volume, double carried, const double * row)
+{
+  water += volume;
+  water_out -= std::min(volume, 0.);
+  auto & sums = carried > 0 ? in : out;
+  for (std::size_t k = 0; k < sums.size(); ++k)
+    sums[k] += std::abs(carried) * row[k];
+}
+
+void
+Crossings::book(int opening, int cell, double volume, double carried, const double * row)
+{
+  entries[opening].add(volume, carried, row);
+  if (!zone.empty() && zone[cell] >= 0)
+    ofZone(cell, opening).add(volume, carried, row);
+}
+
+void
+Crossings::bookAmount(int opening, int cell, std::size_t component, double amount)
+{
+  const auto add = [&](Entry & entry)
+  { (amount > 0 ? entry.in : entry.out)[component] += std::abs(amount); };
+  add(entries[opening]);
+  if (!zone.empty() && zone[cell] >= 0)
+    add(ofZone(cell, opening));
+}
+
+void
+Crossings::clear()
+{
+  for (auto * list : {&entries, &zone_entries})
+    for (auto & entry : *list)
+    {
+      entry.water = entry.water_out = 0;
+      std::fill(entry.in.begin(), entry.in.end(), 0);
+      std::fill(entry.out.begin(), entry.out.end(), 0);
+    }
+}
 
 Extremes::Extremes(const Domain & domain,
                    const Openings & openings,

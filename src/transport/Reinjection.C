@@ -44,8 +44,6 @@ Reinjection::plan(const FlowField & flow, double scale)
   std::vector<double> rates(2 * count, 0), none;
   for (const auto & source : flow.sources)
     rates[(source.rate > 0 ? 0 : count) + source.opening] += scale * std::abs(source.rate);
-  for (auto & well : _wells)
-    well.own_rate = rates[well.opening];
   sumAndMaxOver(_comm, rates, none);
   const double *injected = rates.data(), *pumped = injected + count;
 
@@ -70,6 +68,10 @@ Reinjection::plan(const FlowField & flow, double scale)
     constexpr double rounding = 1e-12;
     const bool lacks = opening.is_given && supply < (1 - rounding) * demand;
     well.own_part = lacks ? 1 - supply / demand : 0;
+    well.outlets.clear();
+    for (const auto & source : flow.sources)
+      if (source.rate > 0 && source.opening == well.opening)
+        well.outlets.emplace_back(source.cell, scale * source.rate);
     well.intakes.clear();
     for (const auto & source : flow.sources)
       if (source.rate < 0 && contains(pumps, source.opening))
@@ -104,14 +106,10 @@ Reinjection::supply(double length, Concentrations & now, Crossings & crossings)
   for (const auto & well : _wells)
   {
     double * row = now.row(now.inflowRow(well.opening));
-    auto & entry = crossings.entries[well.opening];
-    const double volume = well.own_rate * length;
-    entry.water += volume;
     for (std::size_t k = 0; k < _components; ++k)
-    {
       row[k] = *pumped++ + well.own_part * well.solution[k];
-      entry.in[k] += volume * row[k];
-    }
+    for (const auto & [cell, rate] : well.outlets)
+      crossings.book(well.opening, cell, rate * length, rate * length, row);
   }
 }
 

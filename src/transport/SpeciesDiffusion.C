@@ -262,8 +262,7 @@ SpeciesDiffusion::countCrossings(double length, Crossings & crossings) const
     {
       const double left = length * (_flux[face * components + k] +
                                     _implicit[face] * _change[cell * components + k]);
-      auto & entry = crossings.entries[opening];
-      (left > 0 ? entry.out : entry.in)[k] += std::abs(left);
+      crossings.bookAmount(opening, cell, k, -left);
     }
 }
 

@@ -7,12 +7,15 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 
 namespace poet
 {
 namespace
 {
 constexpr double most_substeps = 1e9;
+/// Thin cells get this many substeps, or as many as another cell needs
+constexpr double least_for_thin = 64;
 
 /// How often each owned cell's water is replaced in the step
 std::vector<double>
@@ -52,6 +55,29 @@ spreading(const Domain & domain, const FlowField & flow, int cell)
   }
   return total > 0 ? 2 - largest / total : 1;
 }
+
+/// Limits the substeps that thin cells need, and returns the marks of those that it cuts short
+std::optional<std::vector<bool>>
+limitThinCells(Domain & domain, const std::vector<bool> & is_thin, std::vector<double> & needed)
+{
+  double most = least_for_thin, most_thin = 0;
+  for (std::size_t cell = 0; cell < needed.size(); ++cell)
+  {
+    double & largest = !is_thin.empty() && is_thin[cell] ? most_thin : most;
+    largest = std::max(largest, needed[cell]);
+  }
+  std::vector<double> none, maxima{most, most_thin}, marks(needed.size());
+  sumAndMaxOver(domain.comm, none, maxima);
+  if (maxima[1] <= maxima[0])
+    return {};
+  for (std::size_t cell = 0; cell < needed.size(); ++cell)
+  {
+    marks[cell] = needed[cell] > maxima[0];
+    needed[cell] = std::min(needed[cell], maxima[0]);
+  }
+  domain.halo.extend(marks);
+  return std::vector<bool>(marks.begin(), marks.end());
+}
 } // namespace
 
 Substeps::Substeps(Domain & domain,
@@ -69,6 +95,13 @@ Substeps::Substeps(Domain & domain,
     needed[cell] = std::ceil(courant[cell] / std::min(settings.cfl, 1 / factor) - 1e-9);
     needed[cell] = std::max(needed[cell], 1.);
   }
+  if (auto marks = limitThinCells(domain, movement.flow.is_thin, needed))
+  {
+    is_implicit = std::move(*marks);
+    has_implicit = true;
+  }
+  for (int cell = 0; cell < owned; ++cell)
+    courant[cell] = isImplicit(cell) ? 0 : courant[cell];
 
   std::vector<double> sums, maxima{1, -most_substeps};
   together(domain.comm,

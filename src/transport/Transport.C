@@ -25,6 +25,8 @@ Transport::Transport(Domain & domain,
                      const std::vector<Dispersivity> & of_zone,
                      SpeciesModel * species)
   : _domain(domain),
+    _openings(openings),
+    _solutes(solutes),
     _owned(domain.grid.owned),
     _components(solutes.size()),
     _splitting(settings.coupling.splitting),
@@ -44,7 +46,16 @@ Transport::Transport(Domain & domain,
   if (species)
     _species.emplace(domain, openings, solutes, of_cell, *species);
   if (std::any_of(of_zone.begin(), of_zone.end(), [](const auto & one) { return one.any(); }))
-    _dispersion.emplace(domain, openings, solutes, std::move(of_cell));
+    setDispersivities(std::move(of_cell));
+}
+
+void
+Transport::setDispersivities(std::vector<Dispersivity> of_cell)
+{
+  _dispersion.emplace(_domain, _openings, _solutes, std::move(of_cell));
+  const auto is_fixed = [](const auto & one) { return one.type == Opening::Type::Fixed; };
+  if (std::any_of(_openings.begin(), _openings.end(), is_fixed))
+    _dispersion->setFixed(fixedCells());
 }
 
 void
@@ -97,10 +108,12 @@ Transport::advance(const Movement & movement,
                    Crossings & crossings,
                    const React & react)
 {
-  const auto load = [&]
+  const auto load = [&](const std::vector<double> & water)
   {
     for (int cell = 0; cell < _owned; ++cell)
       std::copy_n(cells.stateOf(cell), _components, _now.row(cell));
+    for (const auto & entry : fixedCells())
+      Additions::hold(entry, water[entry.cell], _now.row(entry.cell), crossings);
   };
   const auto store = [&]
   {
@@ -113,10 +126,10 @@ Transport::advance(const Movement & movement,
       return;
     store();
     react(from, to, only);
-    load();
+    load(movement.water_after);
   };
 
-  load();
+  load(movement.water_before);
   if ((isLong(movement) && react) || _splitting == Splitting::Phreeqc)
     advanceInMixings(movement, crossings, pause);
   else

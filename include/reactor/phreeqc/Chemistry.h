@@ -5,6 +5,7 @@
 #include "reactor/ReactorSettings.h"
 #include "reactor/phreeqc/Databases.h"
 
+#include <cmath>
 #include <map>
 #include <memory>
 #include <optional>
@@ -44,6 +45,19 @@ public:
   };
   /// Solves the solution with these components. A state's H2O is only a guess of its water.
   Size solutionSize(int zone, double temperature, const double * components);
+  struct Analysis
+  {
+    Size size{1, 1};
+    double ph = NAN, pe = NAN;
+    std::vector<double> totals; ///< mol/kgw; empty if PHREEQC has failed
+  };
+  /// The same, with its pH and pe and these totals, each of which must pass hasTotal()
+  Analysis analyse(int zone,
+                   double temperature,
+                   const double * components,
+                   const std::vector<std::string> & totals = {});
+  /// Whether the database has an element or a valence state of this name, such as N(5)
+  bool hasTotal(const std::string & name) const;
   /// g/mol of an element
   double molarMass(std::size_t component) const;
 

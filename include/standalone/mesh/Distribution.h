@@ -6,6 +6,9 @@
 
 namespace poet
 {
+/// The rank of each of these centres, by recursive coordinate bisection. Local.
+std::vector<int> ownersOf(const std::vector<Point> & centres, int ranks);
+
 /// Splits rank 0's whole mesh by recursive coordinate bisection, and gives each rank its part
 Mesh distribute(MPI_Comm comm, Mesh whole);
 

@@ -19,6 +19,8 @@ struct Topology
 };
 
 const Topology & topologyOf(Shape shape);
+/// Of a Shape::Column over a polygon of so many edges. It lists no sides.
+const Topology & topologyOfColumn(int edges);
 
 /// Cells by their corners, as generators and files give them: a whole mesh, or one rank's part
 struct Mesh
@@ -32,6 +34,7 @@ struct Mesh
     int block = 0;
     int owner = 0;
     Shape shape = Shape::Segment;
+    int edges = 0; ///< of a Shape::Column
   };
 
   struct Side
@@ -58,7 +61,15 @@ struct Mesh
   std::map<int, SideSet> side_sets;
   std::map<std::string, std::vector<double>> fields; ///< a value for each owned cell, or NaN
 
-  const Topology & topology(int cell) const { return topologyOf(cells[cell].shape); }
+  /// Of a file that lists them: this rank's cells and faces. The mesh then has no ghosts, and only
+  /// gives the cells their outlines and blocks.
+  std::optional<Grid> connected;
+
+  const Topology & topology(int cell) const
+  {
+    const Cell & own = cells[cell];
+    return own.shape == Shape::Column ? topologyOfColumn(own.edges) : topologyOf(own.shape);
+  }
   int sidesOf(int cell) const { return static_cast<int>(topology(cell).sides.size()); }
   int vertexOf(int cell, int corner) const { return corners[cells[cell].first + corner]; }
   const Point & point(int cell, int corner) const { return vertices[vertexOf(cell, corner)]; }

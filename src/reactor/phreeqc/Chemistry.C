@@ -371,23 +371,45 @@ Chemistry::cellVolume() const
 Chemistry::Size
 Chemistry::solutionSize(int zone, double temperature, const double * components)
 {
+  return analyse(zone, temperature, components).size;
+}
+
+bool
+Chemistry::hasTotal(const std::string & name) const
+{
+  return _implementation->worker.phreeqc().master_bsearch(name.c_str()) != nullptr;
+}
+
+Chemistry::Analysis
+Chemistry::analyse(int zone,
+                   double temperature,
+                   const double * components,
+                   const std::vector<std::string> & totals)
+{
   auto & self = *_implementation;
   Cell water;
   water.solution = self.zones.at(zone).equilibrated.cell.solution;
   water.solution.Set_tc(temperature);
   self.solution_binding->write(components, water.solution);
   Phreeqc & phreeqc = self.worker.phreeqc();
-  Size size;
-  const auto measure = [&] { size = {phreeqc.calc_solution_volume(), phreeqc.mass_water_aq_x}; };
+  Analysis found;
+  const auto measure = [&]
+  {
+    const double kg = phreeqc.mass_water_aq_x;
+    found = {{phreeqc.calc_solution_volume(), kg}, phreeqc.ph_x, phreeqc.solution_pe_x, {}};
+    for (const auto & name : totals)
+      found.totals.push_back(name == "Alkalinity" ? phreeqc.total_alkalinity / kg
+                                                  : phreeqc.total(name.c_str()));
+  };
   for (const auto & attempt : Solver::attempts())
   {
     if (Cell cell = water; self.solver->solve(cell, nullptr, 0, 0, attempt, measure))
-      return size;
+      return found;
     self.worker.takeErrors();
   }
   self.worker.warn(
       "PHREEQC failed on a cell's water, whose totals are written for a litre of pores.");
-  return {1, 1};
+  return {};
 }
 
 double

@@ -65,11 +65,24 @@ addOutlines(const Mesh & mesh, Grid & grid)
     }
   }
 }
+
+Grid
+ofConnections(const Mesh & mesh, Grid grid)
+{
+  grid.blocks.insert(mesh.blocks.begin(), mesh.blocks.end());
+  for (int cell = 0; cell < mesh.owned; ++cell)
+    grid.cells[cell].block = mesh.cells[cell].block;
+  grid.fields = mesh.fields;
+  addOutlines(mesh, grid);
+  return grid;
+}
 } // namespace
 
 Grid
 buildGrid(const Mesh & mesh)
 {
+  if (mesh.connected)
+    return ofConnections(mesh, *mesh.connected);
   Grid grid;
   grid.dimension = mesh.dimension;
   grid.total_cells = mesh.total_cells;

@@ -21,7 +21,7 @@ using Cells = std::vector<int>;
 
 /// Gives the cells [first, last) to `ranks` ranks from `rank` on
 void
-bisect(Mesh & mesh,
+bisect(std::vector<int> & owners,
        const std::vector<Point> & centres,
        Cells::iterator first,
        Cells::iterator last,
@@ -30,7 +30,7 @@ bisect(Mesh & mesh,
 {
   if (ranks == 1 || first == last)
   {
-    std::for_each(first, last, [&](int cell) { mesh.cells[cell].owner = rank; });
+    std::for_each(first, last, [&](int cell) { owners[cell] = rank; });
     return;
   }
   Point extent{};
@@ -48,20 +48,20 @@ bisect(Mesh & mesh,
                    last,
                    [&](int a, int b)
                    { return std::pair(centres[a][axis], a) < std::pair(centres[b][axis], b); });
-  bisect(mesh, centres, first, middle, rank, lower);
-  bisect(mesh, centres, middle, last, rank + lower, ranks - lower);
+  bisect(owners, centres, first, middle, rank, lower);
+  bisect(owners, centres, middle, last, rank + lower, ranks - lower);
 }
 
 /// Sets each cell's owner, and returns each rank's own cells and then its ghosts
 std::vector<Cells>
 partition(Mesh & mesh, int ranks)
 {
-  Cells order(mesh.cells.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::vector<Point> centres;
-  for (const int cell : order)
-    centres.push_back(cornerAverage(mesh, cell));
-  bisect(mesh, centres, order.begin(), order.end(), 0, ranks);
+  std::vector<Point> centres(mesh.owned);
+  for (int cell = 0; cell < mesh.owned; ++cell)
+    centres[cell] = cornerAverage(mesh, cell);
+  const auto owners = ownersOf(centres, ranks);
+  for (int cell = 0; cell < mesh.owned; ++cell)
+    mesh.cells[cell].owner = owners[cell];
 
   std::vector<Cells> parts(ranks), ghosts(ranks);
   const auto matches = mesh.matchSides();
@@ -222,6 +222,16 @@ requireRoom(double on_rank, double on_node, const std::string & path)
 }
 } // namespace
 
+std::vector<int>
+ownersOf(const std::vector<Point> & centres, int ranks)
+{
+  Cells order(centres.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::vector<int> owners(centres.size());
+  bisect(owners, centres, order.begin(), order.end(), 0, ranks);
+  return owners;
+}
+
 Mesh
 distribute(MPI_Comm comm, Mesh whole)
 {
@@ -244,6 +254,15 @@ distribute(MPI_Comm comm, Mesh whole)
 Mesh
 gather(MPI_Comm comm, const Mesh & part)
 {
+  together(comm,
+           [&]
+           {
+             for (const auto & cell : part.cells)
+               if (cell.shape == Shape::Column)
+                 throw Error("Outputs",
+                             "Exodus output cannot hold cells of more than four sides, as this "
+                             "grid has. Open the run's .xmf file instead.");
+           });
   Cells owned(part.owned);
   std::iota(owned.begin(), owned.end(), 0);
   std::vector<std::vector<double>> messages(sizeOf(comm));

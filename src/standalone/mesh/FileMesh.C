@@ -3,6 +3,7 @@
 #include "model/Text.h"
 #include "parallel/Collective.h"
 #include "standalone/Paths.h"
+#include "standalone/mesh/ConnectionFile.h"
 #include "standalone/mesh/Distribution.h"
 #include "standalone/mesh/Generator.h"
 #include "standalone/mesh/Measure.h"
@@ -67,13 +68,18 @@ class FileMesh : public Generator
 public:
   void declare(Parameters & p) override
   {
-    p.add("file", _file, "An Exodus II (.e, .exo) or Gmsh (.msh) file")
+    p.add("file", _file, "An Exodus II (.e, .exo) or Gmsh (.msh) file, or a MODFLOW grid (.h5)")
         .names(Parameter::Meaning::File)
         .required();
   }
 
   void apply(MPI_Comm comm, Mesh & mesh) const override
   {
+    if (lowerCase(extensionOf(_file)) == ".h5")
+    {
+      mesh = readConnections(comm, _file, path + "/file");
+      return;
+    }
     LoadedMesh file;
     onRoot(comm, [&] { file = read(); });
     mesh = distribute(comm, std::move(file.mesh));

@@ -165,6 +165,8 @@ class SideMarker : public Marker
 public:
   void apply(MPI_Comm comm, Mesh & mesh) const override
   {
+    if (mesh.connected)
+      throw Error(path, "A MODFLOW grid has no sides. Water enters it through [Sources].");
     std::vector<Mesh::Side> chosen;
     together(comm,
              [&]

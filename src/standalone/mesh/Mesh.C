@@ -59,6 +59,13 @@ topologyOf(Shape shape)
   return all[static_cast<std::size_t>(shape)];
 }
 
+const Topology &
+topologyOfColumn(int edges)
+{
+  static std::map<int, Topology> all;
+  return all.try_emplace(edges, Topology{"", 3, 2 * edges, {}}).first->second;
+}
+
 Mesh::SideKey
 Mesh::keyOf(const std::vector<int> & side_vertices)
 {

@@ -64,7 +64,7 @@ class Examples(unittest.TestCase):
         self.assertGreater(calcium[0, 0], 100 * calcium[-1, 0])
 
 
-# The examples that need MOOSE have specs of their own
+# The examples that need MOOSE or MODFLOW have tests of their own
 for example in sorted(EXAMPLES.iterdir()):
-    if example.is_dir() and not example.name.startswith("moose_"):
+    if example.is_dir() and not example.name.startswith(("moose_", "farm_")):
         setattr(Examples, f"test_{example.name}", lambda self, name=example.name: self.check(name))

@@ -75,7 +75,7 @@ struct AgeingRun
     settings.zones = {zoneOf(0.25, 1e-9)};
     settings.coupling.tolerance = 1e-3;
     settings.checkpoints.start_from = start_from;
-    settings.observations = {{"well", "", {0.5, 0.5, 0.5}, {"age"}}};
+    settings.observations = {{"well", "", Point{0.5, 0.5, 0.5}, {"age"}}};
     return settings;
   }
 
