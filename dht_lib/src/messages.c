@@ -4,7 +4,7 @@
 
 enum
 {
-  BLOCK = 32 /* keys served together */
+  SERVED = 32 /* keys served together */
 };
 
 /* A request is the keys, and for a write then the values. The reply to a read is a byte for each
@@ -53,11 +53,11 @@ answer(DHT * table, size_t count, int writing)
   const char *keys = table->messages->asked, *sources = keys + count * table->key_size;
   char *flags = table->messages->answer, *values = flags + count;
   const Counters before = table->counters;
-  for (size_t first = 0; first < count; first += BLOCK)
+  for (size_t first = 0; first < count; first += SERVED)
   {
-    const size_t taken = min_size(BLOCK, count - first);
-    Address at[BLOCK];
-    int statuses[BLOCK];
+    const size_t taken = min_size(SERVED, count - first);
+    Address at[SERVED];
+    int statuses[SERVED];
     const Items items = {keys + first * table->key_size,
                          writing ? sources + first * table->data_size : NULL,
                          values,

@@ -60,7 +60,7 @@ start(MPI_Win window,
 }
 
 static int
-wait_for(MPI_Win window, const Transfer * transfer)
+flush(MPI_Win window, const Transfer * transfer)
 {
   for (size_t i = 1; i < transfer->count; ++i)
     if (transfer->ranks[i] != transfer->ranks[0])
@@ -81,8 +81,7 @@ run_plain(MPI_Win window, const Transfer * transfer, Direction direction)
     failed = start(window, transfer, direction, first, (int)(end - first), data, bytes);
     data += bytes;
   }
-  return (direction == POST ? MPI_Win_flush_local_all(window) : wait_for(window, transfer)) ||
-         failed;
+  return (direction == POST ? MPI_Win_flush_local_all(window) : flush(window, transfer)) || failed;
 }
 
 /* Adds `amount` to the lock of every piece that is still to do. Sums are the only atomics used: by
@@ -104,7 +103,7 @@ add_to_locks(MPI_Win window, Transfer * transfer, uint32_t amount, int fetch)
               : MPI_Accumulate(
                     &amount, 1, MPI_UINT32_T, rank, lock->offset, 1, MPI_UINT32_T, MPI_SUM, window);
   }
-  return wait_for(window, transfer) || failed;
+  return flush(window, transfer) || failed;
 }
 
 /* Tries all locks at once, moves the pieces whose lock it got, and takes back every attempt. Nobody
@@ -129,7 +128,7 @@ run_guarded(DHT * table, Transfer * transfer, Direction direction)
       if (!transfer->locks[i].done && transfer->locks[i].seen < taken)
         failed =
             start(window, transfer, direction, i, 1, transfer->locks[i].data, transfer->lengths[i]);
-    failed |= wait_for(window, transfer);
+    failed |= flush(window, transfer);
     if (add_to_locks(window, transfer, 0U - weight, 0) || failed)
       return 1;
     left = 0;

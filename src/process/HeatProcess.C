@@ -12,12 +12,12 @@ namespace poet
 {
 namespace
 {
-enum Total : std::size_t
+enum Energy : std::size_t
 {
-  Initial,
+  HeatInitial,
   Stored,
-  CameIn,
-  WentOut,
+  HeatCameIn,
+  HeatWentOut,
   /// The sum of the magnitudes of what each cell held at the start, for heat may be negative
   Magnitude,
   FirstPassage
@@ -132,7 +132,7 @@ HeatProcess::completeStart()
   for (std::size_t cell = 0; cell < capacity.size(); ++cell)
     magnitude += capacity[cell] * std::abs(_context.temperature[cell]);
   auto & totals = _totals.change();
-  totals[Initial] = totals[Stored];
+  totals[HeatInitial] = totals[Stored];
   totals[Magnitude] = heat.water_heat_capacity * sumOver(_context.domain.comm, magnitude);
 }
 
@@ -207,8 +207,8 @@ HeatProcess::book(const Crossings & crossings, const std::vector<double> & capac
   for (std::size_t p = 0; p < crossings.entries.size(); ++p)
   {
     const double in = sums[1 + 2 * p], out = sums[2 + 2 * p];
-    totals[CameIn] += std::max(in, 0.) - std::min(out, 0.);
-    totals[WentOut] += std::max(out, 0.) - std::min(in, 0.);
+    totals[HeatCameIn] += std::max(in, 0.) - std::min(out, 0.);
+    totals[HeatWentOut] += std::max(out, 0.) - std::min(in, 0.);
     totals[FirstPassage + p] += in - out;
   }
 }
@@ -216,13 +216,14 @@ HeatProcess::book(const Crossings & crossings, const std::vector<double> & capac
 void
 HeatProcess::report(Summary & summary) const
 {
-  const double lost = _totals[Initial] + _totals[CameIn] - _totals[WentOut] - _totals[Stored];
-  const double scale = _totals[Magnitude] + std::max(_totals[CameIn], _totals[WentOut]);
+  const double lost =
+      _totals[HeatInitial] + _totals[HeatCameIn] - _totals[HeatWentOut] - _totals[Stored];
+  const double scale = _totals[Magnitude] + std::max(_totals[HeatCameIn], _totals[HeatWentOut]);
   summary.heat = {"heat",
                   _totals[Stored],
-                  _totals[Initial],
-                  _totals[CameIn],
-                  _totals[WentOut],
+                  _totals[HeatInitial],
+                  _totals[HeatCameIn],
+                  _totals[HeatWentOut],
                   scale > 0 ? std::abs(lost) / scale : 0};
   for (std::size_t p = 0; p + FirstPassage < _totals.width(); ++p)
     summary.passages[p].heat = _totals[FirstPassage + p];

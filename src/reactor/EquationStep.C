@@ -14,7 +14,7 @@ namespace
 {
 /// The relative error that an answer of the table may have, as a part of the tolerance. Errors of
 /// kinetics add up, whereas the next equilibrium starts from the conserved totals again.
-constexpr double kinetic_part = 0.3, equilibrium_part = 1.5;
+constexpr double with_kinetics = 0.3, at_equilibrium = 1.5;
 
 /// Of the square of a difference between two integrators, the part that counts: later steps undo
 /// most of what a fast reaction got wrong
@@ -264,7 +264,7 @@ Tangent::Recipe
 EquationStep::recipe(const Key & key, const Equations & equations) const
 {
   return {static_cast<double>(key.high >> 16) * 0x1p-48,
-          (equations.rates.reactants > 0 ? kinetic_part : equilibrium_part) * _tolerance,
+          (equations.rates.reactants > 0 ? with_kinetics : at_equilibrium) * _tolerance,
           _zones.accuracy()};
 }
 

@@ -15,7 +15,7 @@ enum Head : std::size_t
 {
   Zone,
   Temperature,
-  Cells,
+  Equals,
   Read,
   Fate,
   KeyBits, ///< two numbers
@@ -82,7 +82,7 @@ EquationStep::lend(const CellStates & cells, double time, double dt)
       std::memcpy(static_cast<void *>(&task.key), row + KeyBits, sizeof task.key);
       task.equations = _zones.equations(zone);
       task.conditions = {zone, row[Temperature], time, dt};
-      task.cells = static_cast<long>(row[Cells]);
+      task.cells = static_cast<long>(row[Equals]);
       task.read = row[Read] != 0;
     }
 }

@@ -19,9 +19,9 @@ namespace
 constexpr std::int64_t image_version = 2;
 
 /// The arrays of store(), in order
-enum Stored : std::size_t
+enum ReactorArray : std::size_t
 {
-  StoredCounts,
+  StoredPhreeqc,
   StoredSeconds,
   StoredCache,
   StoredEquations
@@ -245,7 +245,7 @@ Reactor::restore(const std::vector<std::vector<char>> & parts,
              for (const std::vector<char> & part : parts)
              {
                const Image image({part.data(), part.size()});
-               const auto whole = image.array<std::int64_t>(StoredCounts);
+               const auto whole = image.array<std::int64_t>(StoredPhreeqc);
                if (whole.at(0) > image_version)
                  throw Error("A later release wrote this checkpoint's copy of the cache.");
                counts.solves += whole.at(1);

@@ -13,7 +13,7 @@ namespace poet
 {
 namespace
 {
-constexpr double most_substeps = 1e9;
+constexpr double absurd_substeps = 1e9;
 /// Thin cells get this many substeps, or as many as another cell needs
 constexpr double least_for_thin = 64;
 
@@ -103,13 +103,13 @@ Substeps::Substeps(Domain & domain,
   for (int cell = 0; cell < owned; ++cell)
     courant[cell] = isImplicit(cell) ? 0 : courant[cell];
 
-  std::vector<double> sums, maxima{1, -most_substeps};
+  std::vector<double> sums, maxima{1, -absurd_substeps};
   together(domain.comm,
            [&]
            {
              for (int cell = 0; cell < owned; ++cell)
              {
-               if (!(courant[cell] / settings.cfl <= most_substeps))
+               if (!(courant[cell] / settings.cfl <= absurd_substeps))
                  throw Error("Advection would need " + describe(courant[cell] / settings.cfl) +
                              " substeps in " + describe(domain.grid.cells[cell]) +
                              ", which holds too little water for the flow through it. Check the "

@@ -11,7 +11,7 @@ namespace poet
 namespace
 {
 /// Keys read at once
-constexpr std::size_t batch = 128;
+constexpr std::size_t keys_at_once = 128;
 /// The width of a first box, in K
 constexpr double temperature_box = 10;
 
@@ -220,9 +220,9 @@ TangentTable::fetch()
     return false;
   std::sort(_wanted.begin(), _wanted.end());
   _wanted.erase(std::unique(_wanted.begin(), _wanted.end()), _wanted.end());
-  for (std::size_t first = 0; first < _wanted.size(); first += batch)
+  for (std::size_t first = 0; first < _wanted.size(); first += keys_at_once)
   {
-    const std::size_t count = std::min(batch, _wanted.size() - first);
+    const std::size_t count = std::min(keys_at_once, _wanted.size() - first);
     _buffer.resize(std::max(_buffer.size(), count * _numbers));
     const std::vector<bool> found = _table.read(&_wanted[first], count, _buffer.data());
     for (std::size_t i = 0; i < count; ++i)

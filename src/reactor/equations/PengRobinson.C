@@ -10,7 +10,7 @@ namespace poet
 namespace
 {
 // The constants are rounded as in PHREEQC; the exact ones would move ln phi by up to 1e-5
-constexpr double gas_constant = 0.0820597; ///< L atm/(mol K)
+constexpr double rounded_gas_constant = 0.0820597; ///< L atm/(mol K)
 constexpr double omega_a = 0.457235, omega_b = 0.077796;
 constexpr double root8 = 2.828427, root2_plus_1 = 2.41421356, root2_minus_1 = 0.41421356;
 
@@ -69,7 +69,7 @@ PengRobinson::PengRobinson(std::vector<CriticalPoint> gases, std::vector<double>
   {
     if (!(gas.temperature > 0 && gas.pressure > 0))
       throw std::invalid_argument("Peng-Robinson needs the critical point of each gas.");
-    _covolume.push_back(omega_b * gas_constant * gas.temperature / gas.pressure);
+    _covolume.push_back(omega_b * rounded_gas_constant * gas.temperature / gas.pressure);
   }
 }
 
@@ -122,11 +122,11 @@ PengRobinson::setTemperature(double kelvin)
   if (kelvin == _kelvin)
     return;
   _kelvin = kelvin;
-  _rt = gas_constant * kelvin;
+  _rt = rounded_gas_constant * kelvin;
   const auto root_of_attraction = [kelvin](const CriticalPoint & gas)
   {
     const double kappa = 0.37464 + gas.acentric * (1.54226 - 0.26992 * gas.acentric);
-    return std::sqrt(omega_a / gas.pressure) * gas_constant * gas.temperature *
+    return std::sqrt(omega_a / gas.pressure) * rounded_gas_constant * gas.temperature *
            std::abs(1 + kappa * (1 - std::sqrt(kelvin / gas.temperature)));
   };
   const std::size_t n = _gases.size();

@@ -4,8 +4,8 @@ namespace poet
 {
 namespace
 {
-constexpr double ion_size = 1.5;         ///< (kg/mol)^0.5
-constexpr double standard_margin = 1e-2; ///< K
+constexpr double ion_size = 1.5;    ///< (kg/mol)^0.5
+constexpr double sit_margin = 1e-2; ///< K
 constexpr double ln_10 = 2.302585092994046;
 } // namespace
 
@@ -36,7 +36,7 @@ SitModel::evaluate(const Water & water, const double * molality, double * ln_gam
   if (water.kelvin != _kelvin)
   {
     _kelvin = water.kelvin;
-    const TemperatureTerms at(_kelvin, standard_margin);
+    const TemperatureTerms at(_kelvin, sit_margin);
     for (std::size_t p = 0; p < _pairs.size(); ++p)
       _pairs[p].value = ln_10 * at(_parameters.terms[p].series);
   }

@@ -8,7 +8,7 @@ namespace poet
 {
 namespace
 {
-using Kind = StateLayout::Kind;
+using Role = StateLayout::Kind;
 
 /// The largest residual: a part of what the cell holds, and mol
 constexpr double most_relative = 1e-6, most_absolute = 1e-12;
@@ -52,7 +52,7 @@ bool
 sorbs(const StateLayout & layout, std::size_t v, std::size_t element, const double * state)
 {
   const auto & variable = layout.variables[v];
-  return variable.kind == Kind::Sorbed && variable.content[element] == 1 && state[v] > 0;
+  return variable.kind == Role::Sorbed && variable.content[element] == 1 && state[v] > 0;
 }
 
 /// What is dissolved or sorbed of an element. For a trace, these are in proportion to each other.
@@ -79,7 +79,7 @@ giveToPhase(const StateLayout & layout,
   double most = std::max(pool, std::abs(remainder));
   for (std::size_t v = layout.components; v < layout.width(); ++v)
     if (const double amount = std::abs(layout.variables[v].content[element]) * after[v];
-        amount > most && layout.variables[v].kind != Kind::Sorbed)
+        amount > most && layout.variables[v].kind != Role::Sorbed)
     {
       most = amount;
       phase = v;

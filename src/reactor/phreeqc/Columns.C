@@ -37,7 +37,7 @@ punchOf(const std::string & calculated_value)
 
 /// `word` is in lower case
 bool
-uses(const std::vector<BasicProgram> & programs, const std::string & word)
+anyUses(const std::vector<BasicProgram> & programs, const std::string & word)
 {
   return std::any_of(programs.begin(),
                      programs.end(),
@@ -100,7 +100,7 @@ Columns::need(const std::vector<BasicProgram> & programs)
   if (!needs.refusal.empty())
     return needs.refusal;
   _needs.clock |= needs.clock;
-  _needs.step |= needs.step || uses(programs, "time");
+  _needs.step |= needs.step || anyUses(programs, "time");
   _needs.properties |= needs.properties;
   return "";
 }
@@ -256,10 +256,10 @@ Columns::sources(const std::vector<BasicSource> & rates,
 
   bool puts = false;
   for (const BasicSource & rate : rates)
-    puts |= uses(withCalled({rate.name, rate.text}, callable), "put");
+    puts |= anyUses(withCalled({rate.name, rate.text}, callable), "put");
   for (const auto & program : sources.programs)
     if (const auto all = withCalled({"", program.source.text}, callable);
-        puts && (uses(all, "get") || uses(all, "exists")))
+        puts && (anyUses(all, "get") || anyUses(all, "exists")))
       sources.obstacle = program.source.name + " may GET what a rate has PUT";
   return sources;
 }

@@ -120,10 +120,10 @@ private:
   std::optional<std::size_t> _number_column; ///< of SOLUTION_SPREAD
 };
 
-class Reader
+class TextReader
 {
 public:
-  explicit Reader(std::string parameter) : _parameter(std::move(parameter)) {}
+  explicit TextReader(std::string parameter) : _parameter(std::move(parameter)) {}
 
   void read(const fs::path & file)
   {
@@ -227,7 +227,7 @@ readPhreeqcFile(const std::string & file,
                 const std::string & parameter,
                 std::vector<std::string> * files)
 {
-  Reader reader(parameter);
+  TextReader reader(parameter);
   reader.read(file);
   if (files)
     files->insert(files->end(), reader.files.begin(), reader.files.end());

@@ -17,7 +17,7 @@ namespace
 using basic::Expression;
 using basic::Op;
 using basic::ParsedProgram;
-using Kind = basic::Statement::Kind;
+using Verb = basic::Statement::Kind;
 
 /// Subscripts; those that are computed have no value
 using Key = std::vector<std::optional<double>>;
@@ -26,13 +26,13 @@ using Keys = std::set<Key>;
 const std::string called_prefix = "calculate_values ";
 
 std::optional<double>
-constantOf(const Expression & value)
+fixedValueOf(const Expression & value)
 {
   if (value.kind == Expression::Kind::Number)
     return value.number;
   if (value.kind != Expression::Kind::Operation)
     return {};
-  const auto a = constantOf(value.operands.front()), b = constantOf(value.operands.back());
+  const auto a = fixedValueOf(value.operands.front()), b = fixedValueOf(value.operands.back());
   if (a && b && value.op == Op::Add)
     return *a + *b;
   if (a && value.op == Op::Negate)
@@ -46,7 +46,7 @@ Key
 keyOf(const std::vector<Expression> & operands, int first)
 {
   Key key;
-  std::transform(operands.begin() + first, operands.end(), std::back_inserter(key), constantOf);
+  std::transform(operands.begin() + first, operands.end(), std::back_inserter(key), fixedValueOf);
   return key;
 }
 
@@ -68,22 +68,22 @@ successors(const ParsedProgram & program, int at)
   std::vector<int> next;
   switch (statement.kind)
   {
-    case Kind::End:
-    case Kind::Fail:
+    case Verb::End:
+    case Verb::Fail:
       return {};
-    case Kind::If:
+    case Verb::If:
       return {at + 1, statement.target};
-    case Kind::Jump:
+    case Verb::Jump:
       return {statement.target};
-    case Kind::Goto:
+    case Verb::Goto:
       for (const auto & [number, line] : program.lines)
-        if (const auto aim = constantOf(statement.operands[0]);
+        if (const auto aim = fixedValueOf(statement.operands[0]);
             !aim || *aim == static_cast<double>(number))
           next.push_back(line.statement);
       return next;
-    case Kind::Return:
+    case Verb::Return:
       for (const auto & other : program.statements)
-        if (other.kind == Kind::Gosub)
+        if (other.kind == Verb::Gosub)
           next.push_back(other.target);
       return next;
     default:
@@ -131,7 +131,7 @@ public:
       const int at = pending.back();
       pending.pop_back();
       const Keys after = execute(program, program.statements[at], before[at].value_or(Keys()));
-      if (program.statements[at].kind == Kind::End)
+      if (program.statements[at].kind == Verb::End)
         narrow(at_end, after);
       for (const int next : successors(program, at))
         if (next >= 0 && narrow(before[next], after))
@@ -148,7 +148,7 @@ private:
   void notePuts(const ParsedProgram & program, bool also_constants)
   {
     for (const auto & statement : program.statements)
-      if (statement.kind == Kind::Put && (also_constants || !constantOf(statement.operands[0])))
+      if (statement.kind == Verb::Put && (also_constants || !fixedValueOf(statement.operands[0])))
         _writers.emplace(keyOf(statement.operands, 1), program.name);
   }
 
@@ -156,9 +156,9 @@ private:
   {
     for (const auto & operand : statement.operands)
       checkReads(program.name, operand, stored);
-    if (statement.kind == Kind::Put)
+    if (statement.kind == Verb::Put)
       stored.insert(keyOf(statement.operands, 1));
-    if (statement.kind == Kind::Call)
+    if (statement.kind == Verb::Call)
       return follow(called_prefix + statement.operands[1].name, stored);
     return stored;
   }
