@@ -24,11 +24,8 @@ public:
   {
     return link.other >= 0 && _tensor.conductance[link.face] > 0;
   }
-  /// Where a cell's value holds
-  const Point & centreOf(int cell) const
-  {
-    return _tensor.centres.empty() ? _domain.grid.cells[cell].centroid : _tensor.centres[cell];
-  }
+  /// From where an owned cell's value holds to where its neighbour's does
+  Point lineOf(int cell, const Links::Link & link) const;
 
 private:
   void findOwn(const double * rows, std::size_t stride);

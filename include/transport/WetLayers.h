@@ -26,8 +26,9 @@ public:
   const std::vector<Point> & centres() const { return _centres; }
   /// Darcy's, in an owned cell: fitted to the flow through its faces
   Point velocity(int cell) const;
-  /// @param joins_perched  whether wet parts that lie above one another need not touch
-  std::array<Side, 2> sidesOf(int face, bool joins_perched) const;
+  /// @param as_xt3d  cells above one another exchange between their own centres. If not, they do
+  ///                 between those of their wet parts, and only where these touch.
+  std::array<Side, 2> sidesOf(int face, bool as_xt3d) const;
 
 private:
   const Domain & _domain;

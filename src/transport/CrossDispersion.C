@@ -106,7 +106,7 @@ CrossDispersion::meanRate(const std::vector<double> & water) const
       {
         const auto & lean = _tensor.lean[link.face];
         sums[0] += _tensor.conductance[link.face] * norm(lean[0] + lean[1]) /
-                   norm(_gradients.centreOf(link.other) - _gradients.centreOf(cell));
+                   norm(_gradients.lineOf(cell, link));
       }
   }
   sumAndMaxOver(_domain.comm, sums, none);

@@ -73,7 +73,7 @@ Gradients::Gradients(Domain & domain, const DispersionTensor & tensor)
       if (face.area == 0)
         continue;
       const Point & centre = grid.cells[cell].centroid;
-      const Point line = crosses(link) ? centreOf(link.other) - centreOf(cell)
+      const Point line = crosses(link) ? lineOf(cell, link)
                                        : 2 * dot(face.centroid - centre, face.normal) * face.normal;
       const double weight = (crosses(link) ? 1 : of_closed_face) * fitWeight(line);
       for (std::size_t axis = 0; axis < 3; ++axis)
@@ -98,7 +98,7 @@ Gradients::Gradients(Domain & domain, const DispersionTensor & tensor)
     for (const auto & link : domain.links.of(cell))
       if (crosses(link))
       {
-        const Point line = centreOf(link.other) - centreOf(cell);
+        const Point line = lineOf(cell, link);
         _neighbours.push_back(
             {static_cast<std::size_t>(link.other),
              fitWeight(line) *
@@ -108,11 +108,21 @@ Gradients::Gradients(Domain & domain, const DispersionTensor & tensor)
   }
 }
 
+Point
+Gradients::lineOf(int cell, const Links::Link & link) const
+{
+  const auto & grid = _domain.grid;
+  if (_tensor.centres.empty() || grid.faces[link.face].normal[2] != 0)
+    return grid.cells[link.other].centroid - grid.cells[cell].centroid;
+  return _tensor.centres[link.other] - _tensor.centres[cell];
+}
+
 double
 Gradients::fitWeight(const Point & line) const
 {
   // Favouring near neighbours makes the fluxes unstable in cells that are both skewed and long
-  return _is_skewed ? 1 : 1 / dot(line, line);
+  // On MODFLOW's grid, steps between the far neighbours must not pass for a vertical gradient
+  return _is_skewed && !_domain.grid.layers ? 1 : 1 / dot(line, line);
 }
 
 POET_WIDEST_VECTORS void

@@ -25,7 +25,7 @@ WetLayers::WetLayers(Domain & domain, const FlowField & flow)
 }
 
 std::array<WetLayers::Side, 2>
-WetLayers::sidesOf(int face, bool joins_perched) const
+WetLayers::sidesOf(int face, bool as_xt3d) const
 {
   const auto & connection = _layers.connections[face];
   const auto & own = _domain.grid.faces[face];
@@ -33,7 +33,7 @@ WetLayers::sidesOf(int face, bool joins_perched) const
   if (connection.kind == Kind::Routing ||
       std::min(_saturation[cells[0]], _saturation[cells[1]]) < margin)
     return {};
-  if (connection.kind == Kind::Vertical && !joins_perched &&
+  if (connection.kind == Kind::Vertical && !as_xt3d &&
       _saturation[cells[own.normal[2] > 0 ? 0 : 1]] < 1 - margin)
     return {};
 
@@ -47,7 +47,8 @@ WetLayers::sidesOf(int face, bool joins_perched) const
     double height = _saturation[cell] * _layers.thickness[cell];
     if (connection.kind == Kind::Vertical)
     {
-      sides[i] = {connection.width, height / 2, (height / 2) * own.normal};
+      const double distance = as_xt3d ? connection.lengths[i] : height / 2;
+      sides[i] = {connection.width, distance, distance * own.normal};
       continue;
     }
     if (connection.kind == Kind::Staggered)

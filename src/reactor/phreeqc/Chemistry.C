@@ -401,9 +401,14 @@ Chemistry::analyse(int zone,
       found.totals.push_back(name == "Alkalinity" ? phreeqc.total_alkalinity / kg
                                                   : phreeqc.total(name.c_str()));
   };
+  // The zone's solution may be a poor first guess, and retries from it are no news
+  const auto warnings = self.worker.takeWarnings();
   for (const auto & attempt : Solver::attempts())
   {
-    if (Cell cell = water; self.solver->solve(cell, nullptr, 0, 0, attempt, measure))
+    Cell cell = water;
+    const bool is_solved = self.solver->solve(cell, nullptr, 0, 0, attempt, measure);
+    self.worker.forgetAllBut(warnings);
+    if (is_solved)
       return found;
     self.worker.takeErrors();
   }

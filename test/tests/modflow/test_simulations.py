@@ -1,5 +1,8 @@
 """MODFLOW simulations as users have them, their grids, and what the converter refuses."""
 
+import contextlib
+import io
+
 import h5py
 import numpy as np
 from modflow_case import BROMIDE, DAY, ModflowCase, column
@@ -123,7 +126,8 @@ class Simulations(ModflowCase):
         run = self.simulate("Executioner/dt=172800")
         self.assert_as_gwt(run, 0.01)
 
-        self.assertEqual(main(["to-modflow", run.base, "Tracer"]), 0)
+        with contextlib.redirect_stdout(io.StringIO()):
+            self.assertEqual(main(["to-modflow", run.base, "Tracer"]), 0)
         with HeadFile(run.base + "_Tracer.ucn", text="concentration") as file:
             assert_allclose(file.get_times(), np.array(run.times) / DAY)
             np.testing.assert_array_equal(file.get_data(), run.field("Tracer").reshape(1, 1, 3))
