@@ -49,6 +49,8 @@ struct ZoneSettings
   std::optional<double> diffusion, longitudinal_dispersivity, transverse_dispersivity;
   std::optional<double> vertical_transverse_dispersivity, porosity_exponent;
   ThermalProperties thermal;
+  std::string solid_heat_capacity_field, thermal_conductivity_field;
+  std::vector<std::string> thermal_dispersivity_fields; ///< as `dispersivity_fields`
   std::string temperature_field; ///< degrees Celsius at the start, in place of the solution's
   Reactants reactants;
   Amounts amounts = Amounts::PerLitreOfWater;

@@ -34,6 +34,7 @@ private:
   ProcessContext & _context;
   const FlowProcess & _flow;
   const Openings _openings;
+  const std::vector<double> _solid; ///< J/(m3 K) of each cell's grains
   /// The capacity of the rock and the stagnant water, which is set at the start
   Field & _immobile;
   Field & _totals; ///< J, and then those that have entered through each passage

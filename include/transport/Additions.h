@@ -24,7 +24,7 @@ struct Additions
               const FlowField & flow,
               double time,
               const Concentrations & now,
-              std::size_t components);
+              const std::vector<Solute> & solutes);
 
   /// Adds a loading over `dt` to the row of its cell, which holds `water` m3
   static void load(const Entry & entry, double dt, double water, double * row);

@@ -120,7 +120,7 @@ private:
   const Sweep::Lanes _lanes;
   std::optional<Limiter> _limiter;
   Reinjection _reinjection;
-  std::vector<std::size_t> _booking_excess; ///< see Solute
+  std::vector<std::size_t> _temperatures; ///< places among the solutes
 
   std::optional<Substeps> _substeps;
   std::vector<Level> _levels;

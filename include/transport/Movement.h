@@ -22,8 +22,8 @@ struct Solute
   double noise = 0;
   /// 2 for excess H and 1 for excess O
   double atoms_in_water = 0;
-  /// Of a solvent: what it loses with water that the flow does not conserve is booked as leaving
-  bool books_excess = false;
+  /// A solvent that loadings bring, and that is booked where the flow does not conserve water
+  bool is_temperature = false;
 };
 
 /**

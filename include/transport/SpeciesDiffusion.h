@@ -1,6 +1,7 @@
 #pragma once
 
 #include "parallel/LinearSystem.h"
+#include "transport/Additions.h"
 #include "transport/Gradients.h"
 #include "transport/NernstPlanck.h"
 
@@ -52,6 +53,8 @@ public:
                    const std::vector<Dispersivity> & coefficients,
                    SpeciesModel & model);
 
+  /// The cells that keep their values. They must outlive advance(), and change before describe().
+  void setFixed(const std::vector<Additions::Entry> & fixed) { _fixed = &fixed; }
   /// Takes this water (m3) in each owned cell
   void describe(const FlowField & flow, const std::vector<double> & water);
   /// Takes the present temperatures, and returns the faces' conductances for the fastest species
@@ -66,7 +69,7 @@ private:
   /// The activities beside a face, on the line along its normal
   const double * leaning(int cell, const Point & lean, std::vector<double> & to) const;
   void findChanges(double length);
-  void countCrossings(double length, Crossings & crossings) const;
+  void countCrossings(double length, Crossings & crossings);
   /// Makes the changes. Takes what would be negative from all cells, and so keeps the mass.
   void change(Concentrations & now, bool overshoots) const;
 
@@ -78,6 +81,7 @@ private:
   NernstPlanck _law;
   const std::size_t _width; ///< of a row of species
 
+  const std::vector<Additions::Entry> * _fixed = nullptr; ///< null on all ranks or on none
   std::vector<double> _water;
   std::optional<DispersionTensor> _tensor;
   std::optional<Gradients> _gradients; ///< on a skewed mesh

@@ -35,7 +35,7 @@ public:
   /// Then takes the loadings and the fixed cells at a time. Local.
   void setAdditions(const FlowField & flow, double time)
   {
-    _advection.additions().update(_openings, flow, time, _now, _components);
+    _advection.additions().update(_openings, flow, time, _now, _solutes);
   }
   const std::vector<Additions::Entry> & fixedCells() { return _advection.additions().fixed; }
   /// In place of the zones' values, for each owned cell

@@ -17,7 +17,6 @@ from poet_tools.flow_file import write_flow
 from poet_tools.hit import input_text, refuse_to_replace
 from poet_tools.modflow_flow import FlowRun
 from poet_tools.modflow_medium import Medium, Values, read_values
-from poet_tools.modflow_model import names_of
 from poet_tools.modflow_solutes import Solutes, left_out
 from poet_tools.modflow_sources import Source, plain
 from poet_tools.modflow_survey import Survey
@@ -59,8 +58,15 @@ def _source(source: Source, solutes: Solutes | None) -> dict[str, Any]:
         solution = solutes.number(source.water) if solutes else 1
     if name.is_numbered and source.water:
         solution = int(source.water[0])
+    if name.type in ("loading", "fixed") and source.temperature is not None:
+        solution = None  # it is for heat alone
     kind = None if name.type == "water" else name.type
-    return {"package": plain(name.package), "type": kind, "solution": solution}
+    return {
+        "package": plain(name.package),
+        "type": kind,
+        "solution": solution,
+        "temperature": source.temperature,
+    }
 
 
 def _waters(run: FlowRun, sources: list[Source]) -> Iterator[str]:
@@ -161,6 +167,7 @@ def convert(
         "Flow": {"model": "snapshots", "file": flow_file.name, "water_table": True},
         "Sources": {source.title: _source(source, solutes) for source in sources},
         "Transport": medium.transport,
+        "Heat": medium.heat,
         "Stagnant": {name: {"zones": in_rock, **own} for name, own in medium.stagnant.items()},
         "Snapshots": {"interval": steps // 10},
         "Observations": _observations(run, survey),
@@ -169,9 +176,6 @@ def convert(
         _write_text(chemistry, solutes.text())
     else:
         run.notes += [note for solute in run.solutes for note in left_out(solute)]
-    run.notes += [
-        f"The heat of the model {name}." for name in names_of(run.model.simulation, "gwe")
-    ]
     notes = [
         *medium.remarks,
         *(solutes.remarks() if solutes else _waters(run, sources)),

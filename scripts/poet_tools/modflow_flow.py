@@ -13,6 +13,7 @@ from poet_tools.files import Floats, Integers
 from poet_tools.modflow_balance import corrections
 from poet_tools.modflow_budget import Record, Step, budget_of, retimed, saved_steps
 from poet_tools.modflow_grid import Grid
+from poet_tools.modflow_heat import find_heat
 from poet_tools.modflow_model import Model, Package, in_force, load, names_of
 from poet_tools.modflow_routing import Routed, Routing, boundary_names, is_exchange, require_pure
 from poet_tools.modflow_saturation import Saturation
@@ -74,8 +75,11 @@ class FlowRun:
         self.steps = saved_steps(model, self._budget)
         self.grid = Grid(model)
         self.solutes = find_solutes(model, self.grid, transport)
-        if transport:
-            self.steps = retimed(self.steps, model, self.solutes[0].model)
+        self.heat = find_heat(model, self.grid, transport, self.notes)
+        self.carried = [*self.solutes, *filter(None, [self.heat])]
+        """The transport models and the heat model."""
+        if transport and self.carried:
+            self.steps = retimed(self.steps, model, self.carried[0].model)
         self._saturation = Saturation(model, self.grid, files)
         self.routing = Routing(model, self.grid, self.solutes, self._budget, files)
         self._packages = {package.name: package for package in model.packages}
@@ -127,6 +131,7 @@ class FlowRun:
                     )
                 rows += fixed_cells(self.solutes, step.period)
                 rows += loadings(self.solutes, step.period, self._scale)
+                rows += self.heat.rows(step.period, self._scale) if self.heat else []
                 yield flows
 
     def _silent(self) -> list[str]:
@@ -220,7 +225,10 @@ class FlowRun:
             is_numbered, waters = self._waters(package, step, data)
             name = Name(package.name, part, "evaporation" if evaporates else "water", is_numbered)
             labels = in_force(self._labels[package.name], step.key[0] - 1)
-            named = Rows(name, cells, rate, waters)
+            temperatures = self.heat.entering(package, step.period, data) if self.heat else None
+            named = Rows(name, cells, rate, waters, temperatures)
+            if self.heat and self.heat.is_mixed(package) and (rate < 0).any():
+                self.notes.append(f"AUXMIXED for heat: {package} takes its cells' temperature.")
             for rows in named.by_labels(None if labels is None else labels[data["node2"] - 1]):
                 yield from self._without_solutes(package, rows)
 
@@ -252,6 +260,7 @@ class FlowRun:
             columns = [solute.entering(package, step.period, data) for solute in self.solutes]
         else:
             own = [word for word in _auxiliaries_of(package) if word in data.dtype.names]
+            own = [word for word in own if not self.heat or word != self.heat.auxiliary(package)]
             chosen = [word for word in own if word in self._auxiliary or not self._auxiliary]
             self.auxiliaries[package.name] = chosen
             columns = [data[word] for word in chosen]

@@ -10,6 +10,7 @@ from poet_tools.errors import PoetError
 from poet_tools.files import Floats, read_text
 from poet_tools.modflow_flow import FlowRun
 from poet_tools.modflow_grid import Grid
+from poet_tools.modflow_heat import Heat
 from poet_tools.modflow_model import Package
 from poet_tools.modflow_sources import plain
 
@@ -52,6 +53,21 @@ def is_uniform(values: Floats) -> bool:
     return bool((values == values[0]).all())
 
 
+def _completed(given: list[Floats | None]) -> list[Floats]:
+    """All five dispersivities, or the first three if they say it all, or none."""
+    if given[0] is None:
+        return []
+    # MODFLOW's defaults
+    alh = given[0]
+    ath1 = 0 * alh if given[1] is None else given[1]
+    ath2 = ath1 if given[2] is None else given[2]
+    alv, atv = alh if given[3] is None else given[3], ath2 if given[4] is None else given[4]
+    arrays = [alh, ath1, ath2, alv, atv]
+    if np.array_equal(alv, alh) and np.array_equal(atv, ath2):
+        arrays = arrays[: len(_PARAMETERS)]
+    return arrays
+
+
 class Medium:
     """The parameters of the aquifer's zones and of [Transport], and the arrays that they name."""
 
@@ -81,6 +97,9 @@ class Medium:
         if of_model is not None:
             self.porosity = of_model * self.mobile
             self.remarks.append(f"The porosity is that of {theirs}.")
+        elif porosity is None and run.heat:
+            self.porosity = run.heat.required("est", "porosity")
+            self.remarks.append(f"The porosity is that of the heat model {run.heat.model.name}.")
         else:
             given = USUAL_POROSITY if porosity is None else porosity
             self.porosity = read_values(given, grid, "--porosity")
@@ -103,7 +122,11 @@ class Medium:
             self.remarks.append(f"The dispersivities are those of {theirs}.")
         else:
             self._set_dispersivities([*lengths, *[None] * (len(_DISPERSIVITIES) - len(lengths))])
-        if solute:
+        self.heat: dict[str, Any] = {}
+        """The block [Heat]."""
+        if run.heat:
+            self._add_heat(run.heat)
+        if run.carried:
             self._set_schemes()
         if not grid.has_places:
             self.transport["cross_dispersion"] = False
@@ -125,6 +148,28 @@ class Medium:
             "solution": 1,
         }
 
+    def _add_heat(self, heat: Heat) -> None:
+        water = self.porosity + sum(self.fields[f"{name}_porosity"] for name in self.stagnant)
+        self.heat = {"model": "transport", "water_heat_capacity": heat.water_heat_capacity}
+        for name, values in (
+            ("solid_heat_capacity", heat.solid_heat_capacity(water)),
+            ("thermal_conductivity", heat.conductivity()),
+        ):
+            self.heat[name] = float(values[0])
+            if not is_uniform(values):
+                self.zone[f"{name}_field"], self.fields[name] = name, values
+        self.zone["temperature_field"] = "start_temperature"
+        self.fields["start_temperature"] = heat.required("ic", "strt")
+
+        found = [heat.array("cnd", name) for name in _DISPERSIVITIES]
+        arrays = _completed([None if a is None else a * self._run.grid.metres for a in found])
+        if len(arrays) <= len(_PARAMETERS) and all(map(is_uniform, arrays)):
+            self.heat["thermal_dispersivities"] = [float(a[0]) for a in arrays] or [0, 0, 0]
+        else:
+            names = [f"thermal_{name}" for name in _DISPERSIVITIES[: len(arrays)]]
+            self.zone["thermal_dispersivity_fields"] = names
+            self.fields |= dict(zip(names, arrays, strict=True))
+
     def _array(self, kind: str, name: str) -> Floats | None:
         """The first transport model's."""
         found = [solute.array(kind, name) for solute in self._run.solutes]
@@ -136,16 +181,8 @@ class Medium:
         return found[0] if found else None
 
     def _set_dispersivities(self, given: list[Floats | None]) -> None:
-        if given[0] is None:
+        if not (arrays := _completed(given)):
             return
-        # MODFLOW's defaults
-        alh = given[0]
-        ath1 = 0 * alh if given[1] is None else given[1]
-        ath2 = ath1 if given[2] is None else given[2]
-        alv, atv = alh if given[3] is None else given[3], ath2 if given[4] is None else given[4]
-        arrays = [alh, ath1, ath2, alv, atv]
-        if np.array_equal(alv, alh) and np.array_equal(atv, ath2):
-            arrays = arrays[: len(_PARAMETERS)]
         if len(arrays) == len(_PARAMETERS) and all(map(is_uniform, arrays)):
             for name, values in zip(_PARAMETERS, arrays, strict=True):
                 self.transport[f"{name}_dispersivity"] = float(values[0])
@@ -155,14 +192,14 @@ class Medium:
 
     def _set_schemes(self) -> None:
         run = self._run
-        model = run.solutes[0].model
+        model = run.carried[0].model
         if (diffusion := self._array("dsp", "diffc")) is not None:
             diffusion = diffusion * run.model.metres**2 / run.model.seconds
             if is_uniform(diffusion):
                 self.transport["diffusion"] = float(diffusion[0])
             else:
                 self.zone["diffusion_field"], self.fields["diffusion"] = "diffusion", diffusion
-        if model.one("dsp").get("xt3d_off"):
+        if model.one("dsp", "cnd").get("xt3d_off"):
             self.transport["cross_dispersion"] = False
         scheme = str(model.one("adv").get("scheme") or "upstream").lower()
         if scheme != "upstream":

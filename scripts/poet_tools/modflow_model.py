@@ -17,6 +17,7 @@ _KNOWN = {
     "gwf": "dis disv disu ic npf sto csub oc obs hfb gnc buy vsc mvr "
     "chd wel drn riv ghb rch evt api maw sfr lak uzf",
     "gwt": "dis disv disu ic adv dsp mst ssm cnc src ist fmi oc obs mvt sft lkt mwt uzt",
+    "gwe": "dis disv disu ic adv cnd est ssm ctp esl fmi oc obs",
 }
 
 

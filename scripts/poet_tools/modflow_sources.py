@@ -38,12 +38,20 @@ class Rows:
     """m3/s, into the cell."""
     waters: Floats | None = None
     """A row of concentrations for each cell."""
+    temperatures: Floats | None = None
+
+    @property
+    def contents(self) -> Floats | None:
+        """What tells the rows' sources apart: their concentrations, and last their temperature."""
+        given = [part for part in (self.waters, self.temperatures) if part is not None]
+        return np.column_stack(given) if given else None
 
     def where(self, chosen: NDArray[np.bool_], **changes: str) -> "Rows":
         """Some of them, perhaps under another `part` or `type`."""
         waters = None if self.waters is None else self.waters[chosen]
         name = replace(self.name, **changes)  # type: ignore[arg-type]
-        return Rows(name, self.cells[chosen], self.rate[chosen], waters)
+        temperatures = None if self.temperatures is None else self.temperatures[chosen]
+        return Rows(name, self.cells[chosen], self.rate[chosen], waters, temperatures)
 
     def by_labels(self, labels: NDArray[np.str_] | None) -> Iterator["Rows"]:
         """Parted by their boundary names."""
@@ -63,6 +71,7 @@ class Source:
     water: Water | None
     """None if nothing enters, or if MODFLOW does not say what."""
     enters: bool
+    temperature: float | None = None
 
 
 @dataclass
@@ -71,6 +80,7 @@ class _Seen:
     waters: set[Water] = field(default_factory=set)
     """All of them; or, once they are too many, their least and greatest values."""
     is_mixed: bool = False
+    has_temperature: bool = False
 
 
 def _ends(seen: _Seen) -> list[Water]:
@@ -95,9 +105,10 @@ class Sources:
         seen = self._seen.setdefault(rows.name, _Seen())
         entering = rows.rate > 0
         seen.enters |= bool(entering.any())
-        if rows.waters is None or not entering.any():
+        if (contents := rows.contents) is None or not entering.any():
             return
-        waters = np.unique(np.vstack([rows.waters[entering], *seen.waters]), axis=0)
+        seen.has_temperature = rows.temperatures is not None
+        waters = np.unique(np.vstack([contents[entering], *seen.waters]), axis=0)
         seen.is_mixed |= len(waters) > MOST_WATERS and not rows.name.is_numbered
         if seen.is_mixed:
             waters = np.array([waters.min(axis=0), waters.max(axis=0)])
@@ -117,7 +128,9 @@ class Sources:
                     number += 1
                     title = f"{stem}_{number}"
                 taken.add(title)
-                source = Source(title, name, waters[rank], seen.enters)
+                source = Source(title, name, water := waters[rank], seen.enters)
+                if water and seen.has_temperature:
+                    source = replace(source, water=water[:-1] or None, temperature=water[-1])
                 self._of_name.setdefault(name, []).append(source)
         self.all = [source for sources in self._of_name.values() for source in sources]
 
@@ -130,8 +143,8 @@ class Sources:
         sources, entering = self._of_name[rows.name], rows.rate > 0
         shares = np.zeros((len(sources), len(rows.rate)))
         shares[0] = 1
-        if rows.waters is not None and len(sources) > 1:
-            ends, waters = np.array([source.water for source in sources]), rows.waters[entering]
+        if (contents := rows.contents) is not None and len(sources) > 1:
+            ends, waters = np.array(_ends(self._seen[rows.name])), contents[entering]
             if self._seen[rows.name].is_mixed:
                 spans = ends[:-1] - ends[-1]
                 parts = spans @ (waters - ends[-1]).T / (spans**2).sum(axis=1)[:, None]

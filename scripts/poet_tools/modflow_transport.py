@@ -1,5 +1,6 @@
 """What a simulation's transport models (GWT) say of the medium, and of the water that enters."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -32,6 +33,8 @@ def _rows(records: Any) -> list[tuple[Any, ...]]:
 class Solute:
     """One transport model."""
 
+    QUANTITY, ADDITIONS, MAY_BE_NEGATIVE = "concentration", ("cnc", "src"), False
+
     def __init__(self, model: Model, grid: Grid) -> None:
         self.model, self._grid = model, grid
         domain = model.grid.get("idomain")
@@ -44,13 +47,21 @@ class Solute:
         if not is_same:
             raise PoetError(f"The transport model {model.name} has another grid or IDOMAIN.")
         ssm = model.one("ssm")
+        text = model.file(ssm.file).read_text(errors="replace") if ssm.file else ""
+        if found := re.search(r"(?im)^\s*(end\S+)\s+(aux|spc6)", text):
+            raise PoetError(
+                f"FloPy takes the name '{found[1]}' in {ssm.file} for the end of a block, and "
+                "would lose the sources. Rename that package."
+            )
         self._auxiliary = {r[0].lower(): r[2].upper() for r in _rows(ssm.get("sources"))}
         self._mixed = {r[0].lower() for r in _rows(ssm.get("sources")) if r[1].upper() != "AUX"}
         self._listed: dict[str, dict[int, Any]] = {}
         self._arrays: dict[str, dict[int, Any]] = {}
         for row in _rows(ssm.get("fileinput")):
             self._read_spc(row[0].lower(), [str(word) for word in row[1:] if word])
-        self._periods = {p.name: p.periods("stress_period_data") for p in model.all("cnc", "src")}
+        self._periods = {
+            p.name: p.periods("stress_period_data") for p in model.all(*self.ADDITIONS)
+        }
         self._settings: dict[str, dict[int, Any]] = {}
 
     def _read_spc(self, name: str, words: list[str]) -> None:
@@ -72,7 +83,7 @@ class Solute:
         if "TAS6" in text:
             raise PoetError(f"{package} has a time-array series (TAS6), which POET does not read.")
         if has_arrays:
-            self._arrays[name] = package.periods("concentration")
+            self._arrays[name] = package.periods(self.QUANTITY)
             return
         values: dict[int, float] = {}
         self._listed[name] = {}
@@ -90,13 +101,17 @@ class Solute:
         """Whether SSM gives a flow package its concentration."""
         return any(package.name in known for known in (self._auxiliary, self._listed, self._arrays))
 
+    def auxiliary(self, package: Package) -> str | None:
+        """The variable of a flow package that SSM names."""
+        return self._auxiliary.get(package.name)
+
     def is_mixed(self, package: Package) -> bool:
         """Whether that also limits the concentration of its outflow."""
         return package.name in self._mixed
 
     def entering(self, package: Package, period: int, data: Any) -> Floats:
         """The concentration in each row of a flow package's budget."""
-        if variable := self._auxiliary.get(package.name):
+        if variable := self.auxiliary(package):
             if variable not in data.dtype.names:
                 raise PoetError(f"SSM names {variable}, which is no AUXILIARY of {package}.")
             return np.asarray(data[variable], dtype=np.float64)
@@ -142,7 +157,7 @@ class Solute:
                 column = next(n for n in rows.dtype.names if n.lower() == factor.lower())
                 values = values * _numbers(rows[column], package)
             cells = self._grid.cells_at(rows["cellid"])
-            if values.min() < 0:
+            if values.min() < 0 and not self.MAY_BE_NEGATIVE:
                 raise PoetError(f"{package} has a value below 0, which POET cannot take.")
             yield package, cells[cells >= 0], values[cells >= 0]
 
@@ -157,8 +172,8 @@ def find_solutes(flow: Model, grid: Grid, folder: Path | None) -> list[Solute]:
         names = [b for kind, a, b in pairs if kind == "gwf6-gwt6" and a == flow.name.lower()]
         return [Solute(Model(flow.simulation, flow.folder, name), grid) for name in names]
     simulation = load(folder)
-    if not (names := names_of(simulation, "gwt")):
-        raise PoetError(f"The simulation in {folder} has no transport model (GWT).")
+    if not (names := names_of(simulation, "gwt")) and not names_of(simulation, "gwe"):
+        raise PoetError(f"The simulation in {folder} has no transport model (GWT or GWE).")
     return [Solute(Model(simulation, folder, name), grid) for name in names]
 
 

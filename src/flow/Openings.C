@@ -81,7 +81,7 @@ checkSchedule(const Opening & opening)
     throw Error(opening.path + "/fixed_temperature",
                 "Give the 'temperature' that is held, or a 'solution' that has it.");
   if (!schedule.temperature.empty() && !opening.hasInflow() && !opening.fixed_temperature &&
-      opening.kind != Opening::Kind::Source)
+      opening.carriesWater())
     throw Error(opening.path + "/temperature",
                 opening.kind == Opening::Kind::Boundary
                     ? "Give the 'solution' that flows in, or hold the temperature with "
@@ -226,6 +226,7 @@ Openings::forHeat() const
   for (auto & opening : copy._all)
   {
     opening.fixed = opening.fixed_temperature;
+    opening.is_given = opening.is_given && opening.carriesWater();
     if (opening.schedule.temperature.empty())
       continue;
     opening.is_given = true;
@@ -327,8 +328,8 @@ Openings::addSource(const Domain & domain, const SourceSettings & source)
   const bool has_solution = !source.schedule.solution.empty();
   if (source.type == Opening::Type::Storage && has_solution)
     throw Error(source.path + "/solution", "Storage gives the cell's own water, and no solution.");
-  if (!opening.carriesWater() && !has_solution)
-    throw Error(source.path, "A loading or a fixed cell needs its 'solution'.");
+  if (!opening.carriesWater() && !has_solution && source.schedule.temperature.empty())
+    throw Error(source.path, "A loading or a fixed cell needs its 'solution', or a 'temperature'.");
   if (!opening.is_in_file && opening.carriesWater())
     throw Error(source.path + (source.point ? "/point" : "/block"),
                 "This needs 'type = loading' or 'type = fixed'. For water, use [Wells].");

@@ -156,6 +156,15 @@ declare(Parameters & p, ZoneSettings & s)
   p.add("is_active", s.active, "If false, the zone holds no water, and nothing passes through it");
   declareDispersion(p, s, ", in place of that in [Transport]");
   declare(p, s.thermal, true);
+  p.add("solid_heat_capacity_field",
+        s.solid_heat_capacity_field,
+        "Name of that heat capacity for each cell");
+  p.add("thermal_conductivity_field",
+        s.thermal_conductivity_field,
+        "Name of that conductivity for each cell");
+  p.add("thermal_dispersivity_fields",
+        s.thermal_dispersivity_fields,
+        "Names of the dispersivities of heat for each cell, as 'dispersivity_fields'");
   declare(p, s.reactants, s.amounts);
 }
 

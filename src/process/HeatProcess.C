@@ -4,6 +4,8 @@
 #include "model/Locate.h"
 #include "parallel/Collective.h"
 #include "parallel/Reduce.h"
+#include "process/DispersivityFields.h"
+#include "site/FieldReader.h"
 
 #include <algorithm>
 #include <cmath>
@@ -37,39 +39,54 @@ Solute
 asSolute()
 {
   Solute temperature;
-  temperature.is_signed = temperature.is_solvent = temperature.books_excess = true;
+  temperature.is_signed = temperature.is_solvent = temperature.is_temperature = true;
   return temperature;
 }
 
-std::vector<Dispersivity>
-coefficientsOf(const Settings & settings)
+/// A table's J/(kg K) is a thousand times too little, and would pass for rock that holds no heat
+bool
+isForVolume(double capacity)
 {
-  const auto & common = settings.heat.thermal;
-  auto of_zones = dispersivitiesOf(settings);
-  for (std::size_t zone = 0; zone < of_zones.size(); ++zone)
-  {
-    const auto & own = settings.zones[zone].thermal;
-    auto & one = of_zones[zone];
-    const Point lengths = own.dispersivities.value_or(
-        common.dispersivities.value_or(Point{one.longitudinal, one.transverse, one.vertical}));
-    one = {0, lengths[0], lengths[1], lengths[2]};
-    one.has_cross_terms = settings.transport.cross_dispersion;
-    one.conduction = own.conductivity.value_or(common.conductivity.value_or(0)) /
-                     settings.heat.water_heat_capacity;
-  }
-  return of_zones;
+  constexpr double least = 1e4;
+  return capacity == 0 || (capacity >= least && std::isfinite(capacity));
 }
 
-/// A table's J/(kg K) is a thousand times too little, and would pass for rock that holds no heat
 void
 checkUnit(const ThermalProperties & properties, const std::string & path)
 {
-  constexpr double least = 1e4;
-  if (const double value = properties.solid_heat_capacity.value_or(0); value > 0 && value < least)
+  if (const double value = properties.solid_heat_capacity.value_or(0); !isForVolume(value))
     throw Error(path + "/solid_heat_capacity",
                 "It is " + describe(value) +
                     ", but must be for a cubic metre of grains, in J/(m^3 K): about 2e6 for rock. "
                     "Multiply a value in J/(kg K) by the density of the grains.");
+}
+
+/// J/(m3 K) of the grains in each owned cell
+std::vector<double>
+readSolidCapacities(const ProcessContext & context)
+{
+  const auto & heat = context.settings.heat;
+  const auto & zones = context.settings.zones;
+  checkUnit(heat.thermal, heat.path);
+  std::vector<double> of_cell;
+  of_cell.reserve(context.zone.size());
+  for (const int zone : context.zone)
+    of_cell.push_back(zones[zone].thermal.solid_heat_capacity.value_or(
+        heat.thermal.solid_heat_capacity.value_or(0)));
+
+  const FieldKind kind{
+      "heat capacity", "in J/(m^3 K), about 2e6 for rock", {"-", "j/m3/k", "j/m3k"}};
+  FieldReader reader(context.domain, context.zone);
+  for (int z = 0; z < static_cast<int>(zones.size()); ++z)
+  {
+    const auto & zone = zones[z];
+    checkUnit(zone.thermal, zone.path);
+    if (const auto & name = zone.solid_heat_capacity_field; !name.empty())
+      reader.take({z, zone.field_file, name, zone.path + "/solid_heat_capacity_field", kind},
+                  [&](int cell, double value)
+                  { return isForVolume(of_cell[cell] = context.porosity[cell] > 0 ? value : 0); });
+  }
+  return of_cell;
 }
 } // namespace
 
@@ -77,6 +94,7 @@ HeatProcess::HeatProcess(ProcessContext & context, const FlowProcess & flow)
   : _context(context),
     _flow(flow),
     _openings(context.openings.forHeat()),
+    _solid(readSolidCapacities(context)),
     _immobile(context.state.add({"heat:immobile_capacity"})),
     _totals(
         context.state.add(totalNames(_openings.size()), Field::Role::Primary, Field::Extent::Run)),
@@ -85,7 +103,7 @@ HeatProcess::HeatProcess(ProcessContext & context, const FlowProcess & flow)
                _openings,
                context.zone,
                {asSolute()},
-               coefficientsOf(context.settings)),
+               thermalCoefficientsOf(context.settings)),
     _plan_inputs{&flow.waterBefore(), &context.water, &_immobile}
 {
   const auto & settings = context.settings;
@@ -93,9 +111,8 @@ HeatProcess::HeatProcess(ProcessContext & context, const FlowProcess & flow)
     throw Error(settings.heat.path + "/model",
                 "MOOSE sets the temperature in [Multiphysics], so POET cannot transport heat. "
                 "Remove one of the two.");
-  checkUnit(settings.heat.thermal, settings.heat.path);
-  for (const auto & zone : settings.zones)
-    checkUnit(zone.thermal, zone.path);
+  if (auto of_cell = readThermalCoefficients(context))
+    _transport.setDispersivities(std::move(*of_cell));
   _immobile.inherited = false;
   _cells.width = 1;
   _cells.zone = context.zone;
@@ -120,10 +137,7 @@ HeatProcess::completeStart()
       stagnant += _context.waters[w].litres * (*_context.waters[w].water)[cell];
     const double volume = _context.domain.grid.cells[cell].volume;
     const double grains = std::max((1 - _context.porosity[cell]) * volume - stagnant, 0.);
-    const auto & own = _context.settings.zones[_context.zone[cell]].thermal.solid_heat_capacity;
-    immobile[cell] = stagnant + grains *
-                                    own.value_or(heat.thermal.solid_heat_capacity.value_or(0)) /
-                                    heat.water_heat_capacity;
+    immobile[cell] = stagnant + grains * _solid[cell] / heat.water_heat_capacity;
   }
 
   const auto capacity = capacities(_context.water);
@@ -161,6 +175,7 @@ HeatProcess::advance(const Interval & interval)
       _transport.setInflow(index,
                            {_context.chemistry->solutionTemperatures().at(
                                opening.at(opening.schedule.solution, middle))});
+  _transport.setAdditions(_flow.fluxes(), middle);
 
   const bool differs = _plan_inputs.isStale() || dt != _planned_dt;
   if (differs)

@@ -44,7 +44,12 @@ refuseUnused(const Settings & settings, const Openings & openings)
   };
   refuseAll(settings.heat.thermal, settings.heat.path);
   for (const auto & zone : settings.zones)
+  {
     refuseAll(zone.thermal, zone.path);
+    refuse(!zone.solid_heat_capacity_field.empty(), zone.path + "/solid_heat_capacity_field");
+    refuse(!zone.thermal_conductivity_field.empty(), zone.path + "/thermal_conductivity_field");
+    refuse(!zone.thermal_dispersivity_fields.empty(), zone.path + "/thermal_dispersivity_fields");
+  }
   for (const auto & opening : openings)
     refuse(!opening.schedule.temperature.empty(), opening.path + "/temperature");
   for (const auto & boundary : settings.boundaries)
@@ -125,7 +130,8 @@ IsothermalProcess::findSuspects()
   {
     const Opening & opening = _context.openings[index];
     const auto & solutions = opening.schedule.solution;
-    if (std::any_of(solutions.begin(), solutions.end(), differs) ||
+    if ((opening.type != Opening::Type::Loading &&
+         std::any_of(solutions.begin(), solutions.end(), differs)) ||
         (!opening.reinjects.empty() && range[1] - range[0] > harmless))
       _suspects.push_back(index);
   }
@@ -148,9 +154,10 @@ IsothermalProcess::receivers(int opening) const
     if (-flow.face_flux[face] > least * through + 1e-22 * _context.water[cell])
       cells.push_back(cell);
   }
-  for (const auto & source : flow.sources)
-    if (source.opening == opening && source.rate > 0)
-      cells.push_back(source.cell);
+  for (const auto * sources : {&flow.sources, &flow.additions})
+    for (const auto & source : *sources)
+      if (source.opening == opening && source.rate > 0)
+        cells.push_back(source.cell);
   return cells;
 }
 
@@ -179,14 +186,16 @@ IsothermalProcess::check(double time)
     const auto & rates = schedule.rate.empty() ? schedule.flux : schedule.rate;
     const auto pumped = pumpedTemperatures(opening);
     const auto touched = cellsOf(_context.domain.grid, opening), entered = receivers(index);
+    const bool holds =
+        opening.fixed || (opening.type == Opening::Type::Fixed && !opening.is_in_file);
     const auto checkPeriod = [&](std::size_t period)
     {
       const auto of = [period](const auto & list) { return list[list.size() > 1 ? period : 0]; };
       const bool is_driven = model == FlowSettings::Model::Darcy && !rates.empty() && of(rates) > 0;
-      if (!opening.fixed && !is_driven && period != opening.period(time) &&
+      if (!holds && !is_driven && period != opening.period(time) &&
           model != FlowSettings::Model::Uniform)
         return;
-      const auto & cells = opening.fixed || is_driven ? touched : entered;
+      const auto & cells = holds || is_driven ? touched : entered;
       for (const double celsius : pumped)
         compare(opening, celsius, cells);
       if (!schedule.solution.empty())

@@ -16,11 +16,12 @@ checkNames(const ZoneSettings & zone, int dimension)
   const auto axes = zone.permeability_field.size();
   if (!zone.field_file.empty() && zone.porosity_field.empty() && axes == 0 &&
       zone.solution_field.empty() && zone.amount_fields.empty() && zone.temperature_field.empty() &&
-      zone.diffusion_field.empty() && zone.dispersivity_fields.empty())
+      zone.diffusion_field.empty() && zone.dispersivity_fields.empty() &&
+      zone.solid_heat_capacity_field.empty() && zone.thermal_conductivity_field.empty() &&
+      zone.thermal_dispersivity_fields.empty())
     throw Error(zone.path + "/field_file",
                 "Name what to take from this file in 'porosity_field', 'permeability_field', "
-                "'solution_field', 'temperature_field', 'amount_fields', 'diffusion_field' or "
-                "'dispersivity_fields'.");
+                "'solution_field' or another of the zone's fields.");
   if (axes > 1 && axes != 3 && axes != static_cast<std::size_t>(dimension))
     throw Error(zone.path + "/permeability_field",
                 "There are " + std::to_string(axes) + " names. Give one, or one for each axis.");

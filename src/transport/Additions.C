@@ -1,7 +1,5 @@
 #include "transport/Additions.h"
 
-#include "model/StateLayout.h"
-
 #include <algorithm>
 
 namespace poet
@@ -11,8 +9,9 @@ Additions::update(const Openings & openings,
                   const FlowField & flow,
                   double time,
                   const Concentrations & now,
-                  std::size_t components)
+                  const std::vector<Solute> & solutes)
 {
+  const std::size_t components = solutes.size();
   auto all = flow.additions;
   for (int index = 0; index < openings.size(); ++index)
     if (const auto & opening = openings[index]; !opening.carriesWater())
@@ -29,13 +28,14 @@ Additions::update(const Openings & openings,
   double shares = 0; // of the last fixed cell
   for (const auto & [cell, opening, rate] : all)
   {
+    if (!openings[opening].is_given)
+      continue; // it is for the solutes alone, or for heat alone
     const double * solution = now.row(now.inflowRow(opening));
     std::vector<double> values(solution, solution + components);
     if (openings[opening].type == Opening::Type::Loading)
     {
-      for (double & value : values)
-        value *= rate;
-      values[StateLayout::water] = 0;
+      for (std::size_t k = 0; k < components; ++k)
+        values[k] *= solutes[k].is_solvent && !solutes[k].is_temperature ? 0 : rate;
       loadings.push_back({cell, opening, std::move(values)});
     }
     else if (!fixed.empty() && fixed.back().cell == cell)

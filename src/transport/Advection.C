@@ -18,8 +18,8 @@ Advection::Advection(Domain & domain,
     _reinjection(domain.comm, openings, solutes.size())
 {
   for (std::size_t k = 0; k < solutes.size(); ++k)
-    if (solutes[k].books_excess)
-      _booking_excess.push_back(k);
+    if (solutes[k].is_temperature)
+      _temperatures.push_back(k);
   if (_settings.scheme == TransportSettings::Scheme::Tvd)
     _limiter.emplace(domain, openings, solutes);
 }
@@ -133,7 +133,7 @@ Advection::sweepImplicit(const Movement & movement,
 {
   const auto count = static_cast<double>(_substeps->count(_substeps->finest));
   const auto done = static_cast<double>(substep);
-  for (const std::size_t k : _booking_excess)
+  for (const std::size_t k : _temperatures)
     for (const auto & own : _implicit->cells())
       crossings.entries.back().out[k] += movement.dt / count * own.excess * now.row(own.cell)[k];
   _implicit->advance(
@@ -205,7 +205,7 @@ Advection::prepare(const Movement & movement,
                    -outlet.rate * length,
                    -outlet.carried * length,
                    now.row(outlet.cell));
-  for (const std::size_t k : _booking_excess)
+  for (const std::size_t k : _temperatures)
     for (const auto * sweep : {&_levels[level].inner.sweep, &_levels[level].rim.sweep})
       for (std::size_t i = 0; i < sweep->excess.size(); ++i)
         crossings.entries.back().out[k] += length * sweep->excess[i] * now.row(sweep->cell[i])[k];

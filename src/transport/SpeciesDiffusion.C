@@ -110,12 +110,24 @@ SpeciesDiffusion::plan(double length)
     for (const auto & link : _domain.links.of(cell))
       diagonal[cell] += _implicit[link.face];
   }
+  auto coupling = _implicit;
+  if (_fixed)
+  {
+    std::vector<double> is_fixed(grid.owned, 0);
+    for (const auto & entry : *_fixed)
+      is_fixed[entry.cell] = 1;
+    _domain.halo.extend(is_fixed);
+    for (std::size_t f = 0; f < grid.faces.size(); ++f)
+      if (const auto & face = grid.faces[f];
+          face.neighbour >= 0 && is_fixed[face.cell] + is_fixed[face.neighbour] > 0)
+        coupling[f] = 0;
+  }
   using Preconditioner = LinearSystem::Preconditioner;
   const bool is_stiff = grid.dimension > 1 && _most_open > 1000 * most_open;
   _system.emplace(_domain,
                   "dispersion",
                   diagonal,
-                  _implicit,
+                  coupling,
                   is_stiff ? Preconditioner::Multigrid : Preconditioner::Factorisation,
                   1e-13);
 }
@@ -238,6 +250,8 @@ SpeciesDiffusion::findChanges(double length)
     for (const auto & link : _domain.links.of(cell))
       for (std::size_t k = 0; k < components; ++k)
         _change[cell * components + k] -= link.sign * _flux[link.face * components + k];
+  for (std::size_t i = 0; _fixed && i < _fixed->size(); ++i)
+    std::fill_n(&_change[(*_fixed)[i].cell * components], components, 0.);
 
   std::vector<double> column(owned);
   for (std::size_t k = 0; k < components; ++k)
@@ -254,7 +268,7 @@ SpeciesDiffusion::findChanges(double length)
 }
 
 void
-SpeciesDiffusion::countCrossings(double length, Crossings & crossings) const
+SpeciesDiffusion::countCrossings(double length, Crossings & crossings)
 {
   const std::size_t components = _solutes.size();
   for (const auto & [face, cell, opening] : _outside)
@@ -263,6 +277,18 @@ SpeciesDiffusion::countCrossings(double length, Crossings & crossings) const
       const double left = length * (_flux[face * components + k] +
                                     _implicit[face] * _change[cell * components + k]);
       crossings.bookAmount(opening, cell, k, -left);
+    }
+  if (!_fixed)
+    return;
+  _domain.halo.extend(_change, static_cast<int>(components));
+  for (const auto & entry : *_fixed)
+    for (std::size_t k = 0; k < components; ++k)
+    {
+      double left = 0;
+      for (const auto & link : _domain.links.of(entry.cell))
+        left += link.sign * _flux[link.face * components + k] -
+                (link.other < 0 ? 0 : _implicit[link.face] * _change[link.other * components + k]);
+      crossings.bookAmount(entry.opening, entry.cell, k, length * left);
     }
 }
 

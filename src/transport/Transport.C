@@ -15,6 +15,14 @@ constexpr double most_substeps = 32;
 /// The same for species, which may be eight times as slow as the fastest
 constexpr double most_of_species = 8 * most_substeps;
 constexpr double usual_most_mixings = 1000;
+
+bool
+hasFixedCells(const Openings & openings)
+{
+  return std::any_of(openings.begin(),
+                     openings.end(),
+                     [](const auto & one) { return one.type == Opening::Type::Fixed; });
+}
 } // namespace
 
 Transport::Transport(Domain & domain,
@@ -45,6 +53,8 @@ Transport::Transport(Domain & domain,
   std::transform(zone.begin(), zone.end(), of_cell.begin(), [&](int z) { return of_zone[z]; });
   if (species)
     _species.emplace(domain, openings, solutes, of_cell, *species);
+  if (species && hasFixedCells(openings))
+    _species->setFixed(fixedCells());
   if (std::any_of(of_zone.begin(), of_zone.end(), [](const auto & one) { return one.any(); }))
     setDispersivities(std::move(of_cell));
 }
@@ -53,8 +63,7 @@ void
 Transport::setDispersivities(std::vector<Dispersivity> of_cell)
 {
   _dispersion.emplace(_domain, _openings, _solutes, std::move(of_cell));
-  const auto is_fixed = [](const auto & one) { return one.type == Opening::Type::Fixed; };
-  if (std::any_of(_openings.begin(), _openings.end(), is_fixed))
+  if (hasFixedCells(_openings))
     _dispersion->setFixed(fixedCells());
 }
 

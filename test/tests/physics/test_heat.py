@@ -98,6 +98,8 @@ class Heat(PhysicsCase):
         self.refused(both, "--check-input", ranks=2)
         later = ("Boundaries/inlet/times=0 1e9", "Boundaries/inlet/solution=1 2")
         self.refused(both, "--check-input", *later)
+        pool = [f"Sources/pool/{s}" for s in ("type=fixed", "point=5.5 0 0", "solution=2")]
+        self.refused(both, "--check-input", "Boundaries/inlet/solution=1", *pool)
         np.testing.assert_array_equal(self.simulate("Heat/model=isothermal").field("temp"), 10)
         outlet = ("Boundaries/outlet/boundary=right", "Boundaries/outlet/solution=2")
         self.simulate("Boundaries/inlet/solution=3", *outlet)

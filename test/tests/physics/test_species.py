@@ -36,8 +36,8 @@ class Species(PhysicsCase):
             Transport=BY_SPECIES | transport,
         )
 
-    def assert_erfc(self, run, coefficient, limit):
-        exact = erfc(run.centroid[:, 0] / np.sqrt(4 * coefficient * run.report["time"]))
+    def assert_erfc(self, run, coefficient, limit, start=0):
+        exact = erfc((run.centroid[:, 0] - start) / np.sqrt(4 * coefficient * run.report["time"]))
         for name in ("Na", "Cl"):
             found = (run.field(name) / run.field(name, 0) - 1) / 2
             self.assertLess(abs(found - exact).max(), limit)
@@ -47,6 +47,12 @@ class Species(PhysicsCase):
         for cells, steps in ((30, 40), (200, 1)):
             self.salt(cells, 4e7 / steps, steps, porosity_exponent=1)
             self.assert_erfc(self.simulate(), 0.25 * SALT, 0.01)
+
+    def test_a_fixed_cell_holds_its_solution_within_a_long_step(self):
+        self.salt(200, 1e7, 1)
+        pool = [f"Sources/pool/{s}" for s in ("type=fixed", "point=0.001 0 0", "solution=2")]
+        run = self.simulate("Boundaries/end/fixed=false", *pool, ranks=2)
+        self.assert_erfc(run, SALT, 0.01, start=0.0025)
 
     def test_coefficients_follow_the_viscosity_and_their_own_temperature_term(self):
         self.salt(40, 2e6, 4, celsius=50)
