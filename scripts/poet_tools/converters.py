@@ -36,7 +36,7 @@ def _from_modflow(given: argparse.Namespace) -> None:
         given.folder,
         given.output,
         model=given.model,
-        transport=given.transport,
+        transport=given.transport or not given.flow_only,
         chemistry=given.chemistry,
         porosity=given.porosity,
         dispersivities=given.dispersivity,
@@ -80,7 +80,9 @@ def add_converters(add_parser: Callable[..., argparse.ArgumentParser]) -> None:
     sub.add_argument("folder", type=Path, help="the folder of mfsim.nam")
     sub.add_argument("--model", default="", help="which of several flow models")
     sub.add_argument("--chemistry", type=Path, default="chemistry.pqi", help="the PHREEQC file")
-    sub.add_argument("--transport", type=Path, help="the folder of a separate GWT simulation")
+    gwt = sub.add_mutually_exclusive_group()
+    gwt.add_argument("--transport", type=Path, help="the folder of a separate GWT simulation")
+    gwt.add_argument("--flow-only", action="store_true", help="read no transport model")
     sub.add_argument("--solutes", action="store_true", help="write a PHREEQC file that repeats GWT")
     sub.add_argument("--auxiliary", nargs="+", default=[], help="variables that tell waters apart")
     arrays = sub.add_argument_group("arrays", "VALUES are a number, or a text or .npy file of them")

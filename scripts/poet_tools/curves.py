@@ -105,9 +105,7 @@ def breakthrough(
         factor, labels[name] = _units_of(run, name, mass)
         curves[name] = factor * curves[name]
     first = start_of(run, start)
-    points = read_measured(measured, first) if measured else {}
-    if measured and not points.keys() & curves.keys():
-        raise PoetError(f"{measured} has a column for none of the curves: {', '.join(curves)}.")
+    points = read_measured(measured, curves, first) if measured else {}
     groups = _grouped(labels, curves, np.inf if log else 100)
     unit, seconds = style.time_unit(times.max(initial=0))
 

@@ -116,7 +116,7 @@ def convert(
     output: Path,
     *,
     model: str = "",
-    transport: Path | None = None,
+    transport: Path | bool = True,
     chemistry: Path = Path("chemistry.pqi"),
     porosity: Values | None = None,
     dispersivities: Sequence[Values] = (),
@@ -126,7 +126,10 @@ def convert(
     with_solutes: bool = False,
     force: bool = False,
 ) -> tuple[list[Path], list[str]]:
-    """Write `output`, a grid and the flow. Returns the files, and what the user should know."""
+    """Write `output`, a grid and the flow. Returns the files, and what the user should know.
+
+    `transport` is the folder of a separate simulation, or whether to read the flow's own GWT.
+    """
     endings = ("_grid.h5", "_flow.h5", *["_solutes.pqi"] * with_solutes)
     written = [output, *(output.with_name(output.stem + end) for end in endings)]
     grid_file, flow_file = written[1:3]
@@ -135,7 +138,7 @@ def convert(
         refuse_to_replace(written)
     if with_solutes and auxiliary:
         raise PoetError("--solutes takes the concentrations from SSM. Leave out --auxiliary.")
-    folder, transport = (p.parent if p and p.is_file() else p for p in (folder, transport))  # type: ignore[assignment]
+    folder = folder.parent if folder.is_file() else folder
 
     with ExitStack() as files, warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="flopy")  # they are for FloPy's developers

@@ -11,12 +11,14 @@ from poet_tools.files import Floats, Integers, open_hdf5
 
 AXES = "xyz"
 
-# Pairs of corners, by XDMF's code of the tetrahedron, the prism and the hexahedron
-_EDGES = {
-    6: "01 12 20 03 13 23",
-    8: "01 12 20 34 45 53 03 14 25",
-    9: "01 12 23 30 45 56 67 74 04 15 26 37",
-}
+
+def _edges(corners: int) -> list[tuple[int, int]]:
+    """The pairs of corners of a tetrahedron, or of a cell between two polygons."""
+    if corners == 4:
+        return [(0, 1), (1, 2), (2, 0), (0, 3), (1, 3), (2, 3)]
+    half = corners // 2
+    ring = [(k, (k + 1) % half) for k in range(half)]
+    return [*ring, *((a + half, b + half) for a, b in ring), *((k, k + half) for k in range(half))]
 
 
 @dataclass(frozen=True)
@@ -105,11 +107,12 @@ class Mesh:
         sides = above[self._outline(everything)]
         cells = everything[sides.any(axis=1) & ~sides.all(axis=1)]
         first, second = (axis for axis in range(len(AXES)) if axis != plane.axis)
-        polygons = np.empty((len(cells), 12, 2))
-        for code in np.unique(self.shape[cells]):
-            alike = self.shape[cells] == code
-            edges = np.array([list(map(int, pair)) for pair in _EDGES[int(code)].split()])
-            ends = self.corners[cells[alike]][:, np.resize(edges, (12, 2))]
+        counts = (self.corners[cells] >= 0).sum(axis=1)
+        most = max(3 * self.corners.shape[1] // 2, 12)
+        polygons = np.empty((len(cells), most, 2))
+        for count in np.unique(counts).tolist():
+            alike = counts == count
+            ends = self.corners[cells[alike]][:, np.resize(_edges(count), (most, 2))]
             polygons[alike] = self._cut(ends, above[ends[..., 0]] != above[ends[..., 1]], plane)
         return Section((first, second), cells, polygons, plane)
 

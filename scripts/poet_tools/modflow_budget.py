@@ -1,6 +1,5 @@
 """The saved steps of a MODFLOW 6 run, and the records of its budget files."""
 
-import re
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
@@ -91,7 +90,7 @@ def budget_of(model: Model, package: Package, why: str, files: ExitStack) -> Bud
 def _require_normal_end(model: Model) -> None:
     listing = model.folder / "mfsim.lst"
     text = listing.read_text(errors="replace") if listing.is_file() else "Normal termination"
-    if re.search(r"convergence failure|did not converge|FAILED TO MEET", text, re.IGNORECASE):
+    if "Simulation convergence failure" in text:
         raise PoetError(
             f"MODFLOW did not converge in every step; see {listing}. Raise OUTER_MAXIMUM in IMS or "
             "shorten the steps, and run it without CONTINUE."

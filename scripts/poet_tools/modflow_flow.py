@@ -55,7 +55,7 @@ class FlowRun:
         self,
         folder: Path,
         name: str,
-        transport: Path | None,
+        transport: Path | bool,
         auxiliary: Sequence[str],
         files: ExitStack,
     ) -> None:
@@ -74,14 +74,22 @@ class FlowRun:
         self._budget = budget_of(model, model.one("oc"), "The model saves no budget.", files)
         self.steps = saved_steps(model, self._budget)
         self.grid = Grid(model)
-        self.solutes = find_solutes(model, self.grid, transport)
-        self.heat = find_heat(model, self.grid, transport, self.notes)
+        apart = transport if isinstance(transport, Path) else None
+        self.solutes = find_solutes(model, self.grid, apart) if transport else []
+        self.heat = find_heat(model, self.grid, apart, self.notes) if transport else None
         self.carried = [*self.solutes, *filter(None, [self.heat])]
         """The transport models and the heat model."""
-        if transport and self.carried:
+        if apart and self.carried:
             self.steps = retimed(self.steps, model, self.carried[0].model)
         self._saturation = Saturation(model, self.grid, files)
         self.routing = Routing(model, self.grid, self.solutes, self._budget, files)
+        self.notes += [
+            f"What evaporation in {package} does to its water before that reaches the aquifer. "
+            "That needs BUDGET FILEOUT in its options."
+            for package in model.all("uzf")
+            if (package.get("unsat_etwc") or package.get("unsat_etae"))
+            and not model.output(package, "budget")
+        ]
         self._packages = {package.name: package for package in model.packages}
         self._labels = {name: _labels_of(package) for name, package in self._packages.items()}
         self._auxiliary = [word.upper() for word in auxiliary]

@@ -248,7 +248,7 @@ def _sum_of(records: list[Record], text: str, count: int) -> Floats:
 def _needs_cells(package: Package, budget: BudgetFile) -> bool:
     """A package that only gives the aquifer water, or only takes it, can be a plain source."""
     if package.kind in ("maw", "uzf"):
-        return package.kind == "maw" or bool(package.get("unsat_etwc") or package.get("unsat_etae"))
+        return package.kind == "maw"
     signs: set[float] = set()
     for key in budget.places:
         for record in budget.records(key):

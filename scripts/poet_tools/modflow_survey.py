@@ -81,7 +81,7 @@ class Survey:
         if left > REFUSED_IMBALANCE * entered:
             raise PoetError(text)
         if imbalance > NOTED_IMBALANCE * entered:
-            self._run.notes.append(f"{text} POET has changed the flows to close them.")
+            self._run.notes.append(f"{text} Changed flows and the source 'imbalance' close them.")
 
     def _keys(self, flows: Flows) -> tuple[Integers, Floats]:
         """A number for each link's pair of cells, and its rate."""

@@ -14,8 +14,8 @@ namespace poet
 namespace
 {
 constexpr double absurd_substeps = 1e9;
-/// Thin cells get this many substeps, or as many as another cell needs
-constexpr double least_for_thin = 64;
+/// A thin cell that needs more substeps gets only as many as another cell needs
+constexpr double most_for_thin = 64;
 
 /// How often each owned cell's water is replaced in the step
 std::vector<double>
@@ -60,10 +60,11 @@ spreading(const Domain & domain, const FlowField & flow, int cell)
 std::optional<std::vector<bool>>
 limitThinCells(Domain & domain, const std::vector<bool> & is_thin, std::vector<double> & needed)
 {
-  double most = least_for_thin, most_thin = 0;
+  double most = 1, most_thin = 0;
   for (std::size_t cell = 0; cell < needed.size(); ++cell)
   {
-    double & largest = !is_thin.empty() && is_thin[cell] ? most_thin : most;
+    const bool yields = !is_thin.empty() && is_thin[cell] && needed[cell] > most_for_thin;
+    double & largest = yields ? most_thin : most;
     largest = std::max(largest, needed[cell]);
   }
   std::vector<double> none, maxima{most, most_thin}, marks(needed.size());

@@ -312,7 +312,7 @@ readConnections(MPI_Comm comm, const std::string & file, const std::string & pat
 {
   Mesh mesh;
   Grid & grid = mesh.connected.emplace();
-  Grid::Layers & layers = grid.layers.emplace();
+  Grid::Layers & layers = grid.layers.emplace(Grid::Layers{});
   std::vector<std::vector<double>> messages(sizeOf(comm));
   const auto read = [&]
   {

@@ -57,7 +57,7 @@ def _voronoi(random):
     return rings, seeds.tolist()
 
 
-def _grid(kind, random):
+def make_grid(kind, random):
     """FloPy's arguments, and the centre of each column."""
     if kind in ("quadtree", "voronoi"):
         rings, centres = (_quadtree if kind == "quadtree" else _voronoi)(random)
@@ -115,7 +115,7 @@ class Site:
         self.model = Model(
             folder, [(300, steps)] * 3, newtonoptions="newton" if self.is_newton else None
         )
-        grid, self.centres = _grid(self.grid, random)
+        grid, self.centres = make_grid(self.grid, random)
         self.porosity = random.uniform(0.2, 0.35)
         conductivity = np.repeat([5, 1, 8], len(self.centres)) * random.lognormal(
             0, 0.3, 3 * len(self.centres)

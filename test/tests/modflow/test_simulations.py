@@ -7,8 +7,11 @@ import h5py
 import numpy as np
 from modflow_case import BROMIDE, DAY, ModflowCase, column
 from numpy.testing import assert_allclose
+from random_sites import make_grid
 
 from poet_tools.cli import main
+from poet_tools.mesh import Plane
+from poet_tools.modflow_balance import corrections
 
 TRACER = "Sources/in/solution=2"
 
@@ -43,6 +46,14 @@ class Simulations(ModflowCase):
         assert_allclose(inner, BROMIDE * (1 - np.exp(-0.25 / 3)), 2e-3)
         flows = run.report["budget"]["sources"]
         self.assertLess(flows["imbalance"]["in"]["water"], 1e-4 * flows["in"]["in"]["water"])
+
+    def test_imbalance_without_a_boundary_to_take_it_never_grows(self):
+        cells = np.arange(3000)
+        faces, flux = np.column_stack([cells[:-1], cells[1:]]), 1.0 + cells[:-1]
+        surplus = np.random.default_rng(0).normal(1e-3, 1e-2, len(cells))
+        change = corrections(faces, flux, cells[:0], flux[:0], surplus)[0]
+        left = surplus + np.append(0, change) - np.append(change, 0)
+        self.assertLess(np.abs(left).sum(), 0.2 * np.abs(surplus).sum())
 
     def test_refusals_name_the_option(self):
         model = self.strip((10, 1), (10, 1), aquifer={"icelltype": 1, "heads": None}).run()
@@ -140,3 +151,54 @@ class Simulations(ModflowCase):
         model.run()
         self.convert(with_solutes=True)
         self.assert_as_gwt(self.simulate(f"Executioner/dt={DAY}"), 0.01)
+
+    def test_transport_model_in_a_simulation_of_its_own(self):
+        from flopy import mf6
+
+        self.strip((1, 1), aquifer={"save_specific_discharge": True, "save_saturation": True}).run()
+        simulation = mf6.MFSimulation(sim_ws=self.folder / "gwt", verbosity_level=0)
+        mf6.ModflowTdis(simulation, nper=2, perioddata=[(100, 100, 1)] * 2, time_units="days")
+        mf6.ModflowIms(simulation, linear_acceleration="bicgstab", inner_dvclose=1e-9)
+        model = mf6.ModflowGwt(simulation, modelname="tracer")
+        mf6.ModflowGwtdis(model, **column(3))
+        flows = [("GWFHEAD", "../mf6/flow.hds"), ("GWFBUDGET", "../mf6/flow.cbc")]
+        mf6.ModflowGwtfmi(model, packagedata=flows)
+        for package in (mf6.ModflowGwtic, mf6.ModflowGwtadv, mf6.ModflowGwtssm):
+            package(model)
+        mf6.ModflowGwtmst(model, porosity=0.2)
+        mf6.ModflowGwtcnc(model, stress_period_data={1: [((0, 0, 0), 40)]})
+        saved = {
+            "concentration_filerecord": "../mf6/tracer.ucn",
+            "saverecord": [("CONCENTRATION", "LAST")],
+        }
+        mf6.ModflowGwtoc(model, **saved)
+        simulation.write_simulation(silent=True)
+        self.assertTrue(simulation.run_simulation(silent=True)[0])
+        self.convert(transport=self.folder / "gwt", with_solutes=True)
+        self.assert_as_gwt(self.simulate(), 0.01)
+
+    def test_points_fields_and_outlines_of_voronoi_cells(self):
+        grid, centres = make_grid("voronoi", np.random.default_rng(1))
+        model = self.model((1, 1)).aquifer(grid, 35)
+        model.boundary("chd", "in", [((0, 0), 35), ((2, 39), 34)])
+        screens = [(0, k, (k, 20), 30, 0, 0, 0) for k in (0, 1)]
+        model.add("maw", packagedata=[(0, 0.1, 0, 35, "THIEM", 2)], connectiondata=screens)
+        model.run()
+        self.convert()
+        # The rows of a table find their cells, each of which holds the points nearest to its centre
+        points = [(x, y, z) for z in (5, 15, 25) for x, y in centres + 0.5]
+        rows = [f"{x},{y},{z},{0.1 + x / 1000}" for x, y, z in points]
+        (self.folder / "rock.csv").write_text("\n".join(["x,y,z,phi", *rows]))
+        table = ("Zones/aquifer/field_file=rock.csv", "Zones/aquifer/porosity_field=phi")
+        well = ("Observations/a/point='100 70 25'", "Observations/a/fields=porosity")
+        run = self.simulate(*table, *well, "Executioner/num_steps=1", ranks=2)
+        assert_allclose(run.field("porosity"), 0.1005 + run.centroid[:, 0] / 1000)
+        nearest = np.argmin(np.hypot(*(centres - (100, 70)).T))
+        assert_allclose(run.series["a_porosity"], 0.1005 + centres[nearest, 0] / 1000)
+
+        # A slice shows the same cells, and they cover the site
+        section = run.mesh.section(Plane(2, 25))
+        x, y = section.polygons.T
+        self.assertEqual(section.cells.tolist(), list(range(40)))
+        assert_allclose((x * np.roll(y, -1, 0) - y * np.roll(x, -1, 0)).sum() / 2, 240 * 150)
+        self.refused("more than four sides", "Outputs/exodus=true", ranks=2)

@@ -24,6 +24,7 @@ class Sources(ModflowCase):
         assert_allclose(run.field("Br", run.steps[5]) / BROMIDE, [1, 1, 0.4, 0.4], 1e-4)
         assert_allclose(run.field("Br") / BROMIDE, [0, 0, 0.6, 0.6], atol=1e-4)
         assert_allclose(run.report["budget"]["packages"]["in"]["in"]["water"], 30000)
+        self.assertRegex(self.convert(transport=False), "porosity is 0.3.*'in' with C = 8")
 
     def test_concentrations_from_spc_files(self):
         model = self.strip(3, (200, 100), (200, 100))

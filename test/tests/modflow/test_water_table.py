@@ -61,6 +61,20 @@ class WaterTable(ModflowCase):
         for name in ("Br", "NaX"):
             np.testing.assert_array_equal(again.field(name), run.field(name))
 
+    def test_heat_and_a_new_run_keep_what_has_drained(self):
+        self.basin([-3, 3], 0.1, head=9)
+        self.convert(porosity=0.3)
+        heat = (
+            "Heat/model=transport",
+            "Heat/solid_heat_capacity=2e6",
+            "Heat/thermal_conductivity=2",
+        )
+        half = (f"Executioner/end_time={20 * DAY}", "Outputs/checkpoint=true")
+        first = self.simulate("Zones/aquifer/solution=2", *heat, *half, base="first")
+        self.assertLess(first.report["energy_balance"], 1e-10)
+        run = self.simulate("Checkpoints/start_from=first", f"Executioner/start_time={20 * DAY}")
+        assert_allclose(run.field("Br"), BROMIDE * 210 / 270, 1e-4)
+
     def test_low_specific_yield_fills_the_cell_as_in_gwt(self):
         model = self.model((300, 20), (150, 150)).aquifer(column(3), 2, icelltype=1)
         model.storage(0.08, 1e-6)
