@@ -78,6 +78,12 @@ def _links(period: Period, numbers: list[int]) -> Iterator[tuple[int, float, flo
         yield partner, volumes[number], exact * volumes[number] * takes / mixing
 
 
+def _takes_part(period: Period, number: int, numbers: list[int]) -> bool:
+    """A stagnant cell that no MIX of its stack names has no effect on the column."""
+    cells = [period.cells[numbers[0] - 1], *(period.stagnant[n] for n in numbers[1:])]
+    return any(number in _fractions(cell["mix"]) for cell in cells if "mix" in cell)
+
+
 def _layers(period: Period, cell: int) -> tuple[Layer, ...]:
     stack, given = period.column.stack(cell), period.column.stagnant
     numbers = [cell, *(number for number in stack if number in period.stagnant)]
@@ -87,6 +93,7 @@ def _layers(period: Period, cell: int) -> tuple[Layer, ...]:
         mobile = given.mobile_porosity
         links = [(cell, given.porosity / mobile, given.exchange_rate / mobile)]
     else:
+        numbers = [cell, *(n for n in numbers[1:] if _takes_part(period, n, numbers))]
         links = list(_links(period, numbers))
     return tuple(
         Layer(stack.index(n), stack.index(partner), volume, rate, _contents(period, n))

@@ -56,6 +56,11 @@ class Physics(ColumnCase):
         text = WATERS + less.replace("12-18", "12-21") + pair + TRANSPORT
         self.check(text + "-stagnant 1", "Na K Cl", 1e-3)
 
+    def test_stagnant_cells_that_no_mix_names_are_left_out(self):
+        pair = "MIX 2; 2 0.9; 13 0.1\nMIX 13; 2 0.3; 13 0.7\nUSE mix none\nEND\n"
+        run = self.check(WATERS + pair + TRANSPORT + "-stagnant 1", "Na K Cl", 1e-3)
+        self.assertEqual(list(run.field("stagnant1_Na").nonzero()[0]), [1])
+
     def test_a_chain_of_stagnant_cells_from_mix_blocks(self):
         chain = mixes(
             (0, {0: 0.98, 1: 0.02}), (1, {0: 0.06, 1: 0.9, 2: 0.04}), (2, {1: 0.08, 2: 0.92})
