@@ -63,6 +63,7 @@ private:
   const std::size_t _width;
   const double _tolerance;
   std::vector<std::pair<std::size_t, std::string>> _fields;
+  std::vector<std::pair<std::size_t, std::vector<double>>> _phases; ///< with their contents
   std::size_t _components;
   std::vector<double> _seen, _squares;
   /// The largest values; then by source the mean square errors at present, and at their worst

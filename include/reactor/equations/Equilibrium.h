@@ -58,6 +58,8 @@ private:
 
   /// Terms of the Jacobian that weigh less are left out
   double negligible() const { return 0.02 * std::sqrt(accuracy); }
+  /// May lower `accuracy`
+  bool iterate();
   Step newton(double residual);
   /// Solves one balance after the other for its own unknown, until Newton's method can take over
   void relax();

@@ -11,6 +11,8 @@ namespace
 constexpr double quantum = 0x1p-24, most_quanta = 0x1p38;
 /// The part of a dissolved error's square that is still there a step later
 constexpr double water_memory = 0.95;
+/// The part of that square of its scarcest element that a phase gets
+constexpr double taken_up = 0.25;
 /// Between these parts of the tolerance the table's trust falls to none
 constexpr double alarm = 0.3, stop = 0.6;
 } // namespace
@@ -27,6 +29,9 @@ ErrorBudget::ErrorBudget(const StateLayout & layout, double tolerance)
   for (const auto & field : layout.fields)
     for (const std::size_t v : field.variables)
       _fields.emplace_back(v, field.name);
+  for (std::size_t v = layout.components; v < layout.width(); ++v)
+    if (layout.variables[v].kind == StateLayout::Kind::EquilibriumPhase)
+      _phases.emplace_back(v, layout.variables[v].content);
 }
 
 double
@@ -85,7 +90,18 @@ ErrorBudget::endStep(const double * sums, const double * maxima, double cells)
     }
     _memory[v] = std::max(_memory[v], maxima[v]);
   }
+  // A phase takes up the errors that the water brings, which may be large against a little of it
+  for (const auto & [v, content] : _phases)
+  {
+    double least = HUGE_VAL;
+    for (std::size_t c = StateLayout::first_element; c < _components; ++c)
+      if (content[c] != 0)
+        least = std::min(least, _memory[place(0, Table, c)] / (content[c] * content[c]));
+    if (double & peak = _memory[place(1, Table, v)]; maxima[v] > 0 && least < HUGE_VAL)
+      peak = std::max(peak, taken_up * least);
+  }
   std::fill(_squares.begin(), _squares.end(), 0.);
+  std::fill(_seen.begin(), _seen.end(), 0.);
   recall(_memory);
 }
 

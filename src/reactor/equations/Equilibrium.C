@@ -16,6 +16,7 @@ namespace
 {
 /// A residual from which on Newton's method is not trusted
 constexpr double far = 1.5;
+constexpr double deciding_accuracy = 1e-9;
 } // namespace
 
 Equilibrium::Equilibrium(const ChemicalSystem & of)
@@ -340,6 +341,15 @@ Equilibrium::close()
 bool
 Equilibrium::solve()
 {
+  const double usual = accuracy;
+  const bool solved = iterate();
+  accuracy = usual;
+  return solved;
+}
+
+bool
+Equilibrium::iterate()
+{
   std::fill(_departures.begin(), _departures.end(), 0);
   _stuck = false;
   inventory.rowTotals(*speciation.basis, speciation.x.data(), balances.totals.data());
@@ -348,6 +358,9 @@ Equilibrium::solve()
   {
     ++iterations;
     _patience = 1 + iteration / 25;
+    // Whether a phase that has left comes back hangs on a small difference of large amounts
+    if (std::any_of(_departures.begin(), _departures.end(), [](int times) { return times > 0; }))
+      accuracy = std::min(accuracy, deciding_accuracy);
     if (!_evaluated)
       speciation.evaluate();
     double residual = balances.sum();
