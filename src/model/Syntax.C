@@ -112,15 +112,15 @@ declare(Parameters & p, ZoneSettings & s)
 {
   p.add("block", s.blocks, "The mesh blocks of this zone, by name or number; all if not given")
       .names(Meaning::Blocks);
-  p.add("porosity", s.porosity, "Pore volume over bulk volume")
-      .above(0)
+  p.add("porosity", s.porosity, "Pore volume over bulk volume; 0 makes the zone inactive")
+      .atLeast(0)
       .atMost(1)
       .requiredUnless("porosity_field");
   p.add("permeability",
         s.permeability,
         "Permeability, for Darcy flow; below 1, times its anisotropy")
       .unit("m^2")
-      .above(0);
+      .atLeast(0);
   p.add("anisotropy", s.anisotropy, "Factors on the permeability along x, y and z").atLeast(0);
   p.add("porosity_field",
         s.porosity_field,

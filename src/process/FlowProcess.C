@@ -21,8 +21,8 @@ checkSettings(const Settings & settings, const RunOptions & options)
   if (flow.model != FlowSettings::Model::Snapshots && !flow.file.empty())
     throw Error(flow.path + "/file", "A file of flow snapshots needs 'model = snapshots'.");
   for (const auto & zone : settings.zones)
-    if (is_darcy && zone.active && !zone.permeability && zone.permeability_field.empty() &&
-        !options.sets_permeability)
+    if (is_darcy && zone.active && (zone.porosity > 0 || !zone.porosity_field.empty()) &&
+        !zone.permeability && zone.permeability_field.empty() && !options.sets_permeability)
       throw Error(zone.path,
                   "Darcy flow needs a 'permeability', in m^2, in zone '" + zone.name + "'.");
 }

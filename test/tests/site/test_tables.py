@@ -55,3 +55,28 @@ class Tables(SiteCase):
         for setting in ("permeability=250", "permeability_field=k"):
             self.refused(r"is 250.* must be in m\^2, at least 0 and below 1", ROCK + setting)
         self.refused("with its 'anisotropy'", ROCK + "permeability=0.1", ROCK + "anisotropy=1 20 1")
+
+    def test_zero_means_the_same_in_a_zone_and_in_a_field(self):
+        """The right half has no pores, or lets nothing through."""
+        mesh = {"dim": 1, "nx": 4, "xmax": 4}
+        half = ["type=SubdomainBoundingBoxGenerator", "input=grid", "block_id=1"]
+        half += ["bottom_left=2 -1 -1", "top_right=5 1 1"]
+        rock = {"porosity": 0.2, "permeability": 1e-12, "solution": 1}
+        (self.folder / "rock.csv").write_text("zero\n0\n0\n0\n0\n")
+        for name, porosity in (("porosity", 0), ("permeability", 0.2)):
+            rest = {key: value for key, value in rock.items() if key != name}
+            for given in ({name: 0}, {f"{name}_field": "zero", "field_file": "rock.csv"}):
+                self.write_input(
+                    mesh,
+                    1,
+                    1,
+                    Zones={"rock": {**rock, "block": 0}, "seal": {**rest, **given, "block": 1}},
+                    Flow={"model": "darcy"},
+                    Boundaries={
+                        "left": {"boundary": "left", "pressure": 2e5, "solution": 1},
+                        "right": {"boundary": "right", "pressure": 1e5},
+                    },
+                )
+                run = self.simulate(*(f"Mesh/half/{line}" for line in half))
+                assert_array_equal(run.field("porosity"), [0.2, 0.2, porosity, porosity])
+                assert_array_equal(run.field("pressure")[:2], 2e5)

@@ -126,7 +126,7 @@ TEST_F(ProblemTest, Refuses)
       {"inactive=Executioner", "Executioner: This block is required"},
       {"RT/Zones/new/porosity=0.1", "Zones/new/solution: This parameter is required"},
       {"RT/Chemistry/input=", "It is empty"},
-      {"RT/Zones/rock/porosity=25", "25 is out of range: it must be above 0 and at most 1"},
+      {"RT/Zones/rock/porosity=25", "25 is out of range: it must be at least 0 and at most 1"},
       {"RT/Zones/rock/porosity=0,25", "Write decimals with a point"},
       {"RT/Zones/rock/porosity=nan", "'nan' is not a finite number"},
       {"RT/Zones/rock/solution=1.5", "not a whole number"},
