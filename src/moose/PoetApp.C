@@ -151,6 +151,7 @@ PoetApp::registerAll(Factory & factory, ActionFactory & actions, Syntax & syntax
   Registry::registerObjectsTo(factory, {"PoetApp"});
   Registry::registerActionsTo(actions, {"PoetApp"});
 
+  addTask(syntax, "check_poet_mesh_files", "set_global_params", "check_copy_nodal_vars");
   addTask(syntax, "choose_poet_checkpoint", "set_global_params", "setup_recover_file_base");
   addTask(syntax, "add_poet_block", "add_periodic_bc", "add_user_object");
   addTask(syntax, "set_up_poet", "add_poet_block", "add_user_object");

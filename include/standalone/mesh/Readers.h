@@ -18,8 +18,6 @@ struct LoadedMesh
 constexpr const char * supported_shapes =
     "POET takes segments, triangles, quadrilaterals, tetrahedra, hexahedra and prisms.";
 
-bool hasExodusExtension(const std::string & file);
-
 /// These throw Error
 LoadedMesh readExodus(const std::string & file);
 LoadedMesh readGmsh(const std::string & file);

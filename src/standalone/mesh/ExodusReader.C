@@ -1,4 +1,5 @@
 #include "model/Error.h"
+#include "model/ExodusRules.h"
 #include "model/Text.h"
 #include "standalone/mesh/Distribution.h"
 #include "standalone/mesh/ExodusFile.h"
@@ -163,11 +164,6 @@ private:
     return element < 1 || found == _blocks.end() ? nullptr : &*found;
   }
 
-  /**
-   * By the standard, and in Cubit's files, a triangle with three coordinates is a shell. libMesh
-   * and earlier releases number its edges from 1 all the same. The sides in use tell which it is,
-   * or else the title: libMesh's is the file's name.
-   */
   bool areTrianglesShells(const std::vector<FileSideSet> & sets, const std::string & title) const
   {
     int lowest = 3, highest = 3;
@@ -179,9 +175,7 @@ private:
           lowest = std::min(lowest, set.sides[i]);
           highest = std::max(highest, set.sides[i]);
         }
-    if (highest > 3 || lowerCase(title).rfind("cubit", 0) == 0)
-      return true;
-    return lowest == 3 && title != "POET" && !hasExodusExtension(title);
+    return poet::areTrianglesShells(lowest, highest, title);
   }
 
   /// Leaves out a set of shells' faces, which can be no boundary

@@ -1,3 +1,4 @@
+#include "model/ExodusRules.h"
 #include "model/Geometry.h"
 #include "model/Locate.h"
 #include "model/Text.h"
@@ -12,7 +13,6 @@
 #include <cerrno>
 #include <cmath>
 #include <cstring>
-#include <set>
 #include <unistd.h>
 
 namespace poet
@@ -107,13 +107,6 @@ private:
   std::string _file;
 };
 } // namespace
-
-bool
-hasExodusExtension(const std::string & file)
-{
-  const std::set<std::string> known{".e", ".exo", ".exd", ".ex2", ".g", ".gen"};
-  return known.count(lowerCase(extensionOf(file))) > 0;
-}
 
 std::unique_ptr<Generator>
 makeFileMesh()

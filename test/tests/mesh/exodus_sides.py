@@ -4,6 +4,7 @@ import numpy as np
 from scipy.io import netcdf_file
 
 from harness.app import run
+from harness.chains import has_moose
 from poet_tools.run import Run
 
 POINTS = np.array([[0.0, 0, 0], [2, 0, 0], [2, 1, 0], [0, 1, 0], [1, 0, 0], [1, 1, 0]])
@@ -52,7 +53,7 @@ def ends(left, right):
 
 ARGUMENTS = ["-i", "../input/tracer.i", "square.i"]
 
-for kind, cells, sets, options in [
+CASES = [
     ("TRI3", PLAIN, ends(5, 4), {}),
     ("TRI3", FIRST, ends(3, 3), {}),
     ("TRI3", FIRST, {**ends(3, 3), 30: ([1, 2], [1, 1])}, {"title": "cubit(a.e): 01/02/2024"}),
@@ -63,12 +64,21 @@ for kind, cells, sets, options in [
     ("SHELL", PLAIN, ends(5, 4), {}),
     ("SHELL4", QUADS, ends(6, 4), {}),
     ("QUAD4", QUADS, ends(4, 2), {}),
-]:
+]
+# The first three are Cubit's. libMesh has no triangles named SHELL.
+if has_moose():
+    for kind, cells, sets, options in CASES[:3]:
+        write(kind, cells, sets, **options)
+        assert "TRISHELL3" in run(*ARGUMENTS, expect_status=1).stderr
+    CASES = [case for case in CASES[3:] if case[0] != "SHELL"]
+
+for kind, cells, sets, options in CASES:
     write(kind, cells, sets, **options)
     run(*ARGUMENTS)
     x = POINTS[np.array(cells) - 1, 0].mean(axis=1)
     pressure = Run("square_out").field("pressure")
     np.testing.assert_allclose(pressure, 2e5 - 0.5e5 * x, rtol=1e-9, err_msg=f"{kind} {sets}")
 
-write("SHELL4", QUADS, {**ends(6, 4), 30: ([1, 1], [1, 3])})
-assert "Side set 30 has both faces and edges" in run(*ARGUMENTS, expect_status=1).stderr
+if not has_moose():
+    write("SHELL4", QUADS, {**ends(6, 4), 30: ([1, 1], [1, 3])})
+    assert "Side set 30 has both faces and edges" in run(*ARGUMENTS, expect_status=1).stderr
