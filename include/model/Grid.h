@@ -23,7 +23,7 @@ enum class Shape : std::uint8_t
 
 /**
  * One rank's part of a mesh, as cells and faces. A host fills it in; the engine only reads it.
- * A 1D mesh has a cross-section of 1 m2, a 2D mesh a thickness of 1 m.
+ * A 1D mesh has a cross-section of 1 m2, a 2D mesh a thickness of 1 m, unless it is revolved.
  */
 struct Grid
 {
@@ -95,6 +95,7 @@ struct Grid
   }
 
   int dimension = 0;
+  int radial_axis = -1;         ///< the coordinate that is the radius, after revolve()
   std::int64_t total_cells = 0; ///< over all ranks
   int owned = 0;                ///< cells [0, owned) are this rank's, the others its ghosts
   std::vector<Cell> cells;

@@ -102,7 +102,8 @@ struct FlowSettings
     None,
     Uniform,
     Darcy,
-    Snapshots
+    Snapshots,
+    Moose ///< on the velocities that the host gives
   };
   std::string path = "ReactiveTransport/Flow";
   Model model = Model::None;

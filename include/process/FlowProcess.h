@@ -1,6 +1,6 @@
 #pragma once
 
-#include "flow/Flow.h"
+#include "flow/VelocityFlow.h"
 #include "process/MediumProcess.h"
 #include "process/WaterTable.h"
 #include "site/FlowRecord.h"
@@ -23,6 +23,8 @@ public:
   void adapt(SavedState & saved, bool starts_new_run) override;
   void finish() override;
 
+  /// With Flow/model = moose
+  VelocityFlow & hostFlow() { return dynamic_cast<VelocityFlow &>(*_flow); }
   /// Of the last interval
   const FlowField & fluxes() const { return _flow->field(); }
   /// m3 in each cell when that interval began. Its version also grows when the fluxes change.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "model/Error.h"
+#include "model/NotConverged.h"
 #include "process/InitialFields.h"
 #include "process/Process.h"
 #include "process/ProcessContext.h"
@@ -8,13 +8,6 @@
 
 namespace poet
 {
-/// A cell's chemistry could not be solved
-class NotConverged : public Error
-{
-public:
-  using Error::Error;
-};
-
 /// Each cell reacts by itself. It gives the state's fields to the Reactor.
 class ReactionProcess : public Process
 {

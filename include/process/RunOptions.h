@@ -18,6 +18,8 @@ struct RunOptions
   bool sets_porosity = false;
   /// The host will set the temperature
   bool sets_temperature = false;
+  /// The host will set the Darcy velocity, as Flow/model = moose needs
+  bool sets_velocity = false;
   /// As in Reactor's constructor
   CacheHome * cache_home = nullptr;
   /// Shows a warning in the middle of a step. It is called on every rank.

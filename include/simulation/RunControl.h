@@ -46,6 +46,8 @@ public:
 
   /// Initialises the simulation, from Checkpoints/start_from if that is set, and records step 0
   void start(double start_time = 0);
+  /// In place of start(): a new run from the cells that the simulation's last run has left
+  void startAgain(double start_time);
 
   /**
    * Puts the simulation at the newest whole checkpoint, in place of start().
@@ -89,6 +91,7 @@ public:
   std::string finish(const std::string & error = "");
 
 private:
+  void recordStart();
   void snapshot();
 
   Simulation & _simulation;

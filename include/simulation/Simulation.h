@@ -98,15 +98,18 @@ public:
   void setPermeability(const std::vector<Point> & permeability);
   /// Degrees Celsius
   void setTemperature(const std::vector<double> & temperature);
+  /// m/s, for Flow/model = moose. Like the saturation, it is not in a checkpoint.
+  void setVelocity(const std::vector<Point> & velocity);
+  void setSaturation(const std::vector<double> & saturation);
   ///@}
 
   /**
-   * Gives a component the values, in mol/L, to which the host has transported it. Call it between
-   * beginStep() and react(). The net change counts as having come in or gone out. An
-   * element's negative values become 0. Local.
-   * @param component  below layout().components
+   * Gives components the values, in mol/L, to which the host has transported them. Call it between
+   * beginStep() and react(). The net change counts as having come in or gone out. An element's
+   * negative values are filled from the neighbours; NotConverged tells that they could not be.
+   * @param concentrations  by their places below layout().components
    */
-  void setComponent(std::size_t component, const std::vector<double> & concentration);
+  void setComponents(const std::map<std::size_t, std::vector<double>> & concentrations);
   /// mol/L for each cell. Local.
   std::vector<double> component(std::size_t component) const;
   /// The components, in mol/L, of a solution of the PHREEQC file. Local.
@@ -119,6 +122,8 @@ public:
   const Grid & grid() const;
   const StateLayout & layout() const;
   const State & state() const;
+  /// Degrees Celsius, for each cell
+  const std::vector<double> & temperature() const;
   /// The files that the chemistry was read from
   const std::vector<std::string> & chemistryFiles() const;
   /// Digests of the chemistry, as Chemistry::fingerprint()
@@ -140,10 +145,13 @@ public:
   SavedState store() const;
   /// In place of initialise(): continues the run that store() saw
   void restore(SavedState saved);
+  /// As restore(), within a run: the cache and the counts of work stay as they are
+  void goBackTo(SavedState saved);
   /// In place of initialise(): a new run, with new counts and balances, from another's cells
   void startFrom(SavedState saved, double start_time = 0);
 
 private:
+  void takeState(SavedState saved, bool keeps_work);
   void adapt(SavedState & saved, bool starts_new_run);
   void start(double time, const SavedState & inherited);
   SplitStep & openStep();

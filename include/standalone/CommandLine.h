@@ -18,7 +18,7 @@ struct CommandLine
   std::vector<std::string> petsc_options;
   /// Empty where the flag stands alone
   std::optional<std::string> mesh_only, recover;
-  bool help = false, version = false, json = false, check_input = false;
+  bool help = false, version = false, json = false, capabilities = false, check_input = false;
   bool allow_unused = false, show_input = false;
   bool half_transient = false; ///< run half the steps and leave a checkpoint, to test --recover
 };

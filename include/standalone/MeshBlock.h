@@ -18,8 +18,11 @@ public:
 
   /// Collective. Call it only if the block had no fault.
   Mesh build(MPI_Comm comm) const;
+  /// As in Grid
+  int radialAxis() const { return _radial_axis; }
 
 private:
+  int _radial_axis = -1;
   std::vector<std::unique_ptr<Generator>> _chain;
 };
 } // namespace poet

@@ -25,6 +25,7 @@ struct Problem
   OutputsBlock outputs;
   Settings settings;
   Mesh mesh;
+  int radial_axis = -1; ///< as in Grid
   std::vector<std::string> warnings;
 };
 } // namespace poet

@@ -6,6 +6,7 @@
 #include "model/Error.h"
 #include "model/Geometry.h"
 #include "model/Locate.h"
+#include "model/Revolve.h"
 #include "parallel/Collective.h"
 #include "parallel/Reduce.h"
 
@@ -113,7 +114,8 @@ DarcyFlow::findConductances(DarcyProblem & problem)
     const Point k{permeability[3 * cell], permeability[3 * cell + 1], permeability[3 * cell + 2]};
     const double across = dot(face.normal, scaled(k, face.normal));
     const double distance = std::abs(dot(face.centroid - grid.cells[cell].centroid, face.normal));
-    return across > 0 ? distance / across : std::numeric_limits<double>::infinity();
+    return across > 0 ? narrowing(grid, face, grid.cells[cell]) * distance / across
+                      : std::numeric_limits<double>::infinity();
   };
   for (int f = 0; f < static_cast<int>(grid.faces.size()); ++f)
   {

@@ -18,6 +18,13 @@ makeFlow(Domain & domain, const Settings & settings, const Openings & openings)
   if (domain.grid.layers && settings.flow.model != FlowSettings::Model::None)
     throw Error(settings.flow.path + "/model",
                 "A MODFLOW grid has no sides, and takes its flow from 'model = snapshots'.");
+  const bool is_uniform = settings.flow.model == FlowSettings::Model::Uniform;
+  const Point & drive = is_uniform ? settings.flow.darcy_velocity : settings.flow.gravity;
+  if (const int radius = domain.grid.radial_axis; radius >= 0 && drive[radius] != 0)
+    throw Error(settings.flow.path + (is_uniform ? "/darcy_velocity" : "/gravity"),
+                std::string("In an RZ mesh this must point along the axis.") +
+                    (is_uniform ? " For radial flow, use 'model = darcy'." : ""));
+
   switch (settings.flow.model)
   {
     case FlowSettings::Model::Darcy:

@@ -1,6 +1,7 @@
 #include "flow/MimeticCell.h"
 
 #include "model/Geometry.h"
+#include "model/Revolve.h"
 
 #include <algorithm>
 
@@ -14,12 +15,15 @@ MimeticCell::MimeticCell(const Domain & domain, int cell, const Point & mobility
   for (double & along : _mobility)
     along = along > 0 ? along : least;
 
+  // The faces must close around the cell, so a ring counts as a slab of its mean circumference
+  const double thickness = thicknessAt(domain.grid, domain.grid.cells[cell].centroid);
   for (const auto & link : domain.links.of(cell))
   {
     const auto & face = domain.grid.faces[link.face];
-    _areas[_faces] = (link.sign * face.area) * face.normal;
+    const double area = face.area * (thickness / thicknessAt(domain.grid, face.centroid));
+    _areas[_faces] = (link.sign * area) * face.normal;
     _offsets[_faces] = face.centroid - domain.grid.cells[cell].centroid;
-    _conductances[_faces] = face.area * dot(face.normal, scaled(_mobility, face.normal)) /
+    _conductances[_faces] = area * dot(face.normal, scaled(_mobility, face.normal)) /
                             std::abs(dot(_offsets[_faces], face.normal));
     ++_faces;
   }

@@ -4,6 +4,7 @@
 #include "model/Error.h"
 #include "model/Geometry.h"
 #include "model/Locate.h"
+#include "model/Revolve.h"
 #include "parallel/Collective.h"
 #include "parallel/Reduce.h"
 
@@ -118,6 +119,8 @@ checkDrive(const Opening & opening, FlowSettings::Model model)
                     : "Give the cells in 'point' or 'block'. Only flow snapshots list their own.");
   if (!opening.carriesWater())
     return;
+  if (model == FlowSettings::Model::Moose && opening.kind != Opening::Kind::Recharge)
+    return; // so does MOOSE's velocity
   if (opening.kind == Opening::Kind::Well && schedule.pressure.empty() && schedule.rate.empty())
     throw Error(opening.path, "A well needs either a 'rate' or a 'pressure'.");
   check("pressure", schedule.pressure, false);
@@ -259,6 +262,11 @@ Openings::addBoundary(const Domain & domain, const BoundarySettings & boundary)
       throw Error(path,
                   subject + "' already belongs to " + _all[_of_face[f]].title() +
                       ". A face may have only one boundary.");
+    if (const auto & given = boundary.schedule;
+        isOnAxis(grid, face) && (boundary.fixed || !given.pressure.empty() || !given.flux.empty()))
+      throw Error(path,
+                  subject + "' lies on the axis of the RZ mesh, where it has no area. Give it a "
+                            "'rate', or begin the mesh at the well's radius.");
     _of_face[f] = index;
     opening.faces.push_back(f);
   };
@@ -309,6 +317,8 @@ Openings::addRecharge(const Grid & grid, const RechargeSettings & recharge)
     throw Error(recharge.path,
                 "[Recharge] is for a mesh that is seen from above, in one or two dimensions. In "
                 "three, give the top side a 'flux' in [Boundaries].");
+  if (grid.dimension == 2 && grid.radial_axis >= 0)
+    throw Error(recharge.path, "A 2D RZ mesh is a section. Give its top a 'flux' in [Boundaries].");
   auto & opening = add(Opening::Kind::Recharge, recharge.name, recharge.path, recharge.schedule);
   opening.type = recharge.evaporates ? Opening::Type::Evaporation : Opening::Type::Water;
   const auto blocks = findBlocks(grid, recharge.blocks, recharge.path + "/block");

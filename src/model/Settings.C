@@ -6,8 +6,9 @@ ReactorSettings
 Settings::reactor() const
 {
   ReactorSettings part{chemistry, cache, {}, {}};
-  part.chemistry.rescaled |=
-      !feedback.minerals.empty() || flow.model == FlowSettings::Model::Snapshots;
+  part.chemistry.rescaled |= !feedback.minerals.empty() ||
+                             flow.model == FlowSettings::Model::Snapshots ||
+                             flow.model == FlowSettings::Model::Moose;
   for (const auto & zone : zones)
   {
     part.zones.push_back({zone.name, zone.path, zone.reactants, zone.reactantFactor()});

@@ -213,7 +213,8 @@ declare(Parameters & p, HeatSettings & s)
 void
 declare(Parameters & p, FlowSettings & s)
 {
-  p.choose("model", s.model, {"none", "uniform", "darcy", "snapshots"}, "How the water moves");
+  p.choose(
+      "model", s.model, {"none", "uniform", "darcy", "snapshots", "moose"}, "How the water moves");
   p.add("darcy_velocity", s.darcy_velocity, "Volume flux of uniform flow")
       .unit("m/s")
       .requiredIf("model", "uniform");

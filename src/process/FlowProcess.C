@@ -26,14 +26,45 @@ checkSettings(const Settings & settings, const RunOptions & options)
       throw Error(zone.path,
                   "Darcy flow needs a 'permeability', in m^2, in zone '" + zone.name + "'.");
 }
+
+std::unique_ptr<Flow>
+flowOf(ProcessContext & context)
+{
+  const auto & flow = context.settings.flow;
+  if (flow.model == FlowSettings::Model::Snapshots)
+    return std::make_unique<SnapshotFlow>(context.domain, context.settings, context.openings);
+  if (flow.model != FlowSettings::Model::Moose)
+    return makeFlow(context.domain, context.settings, context.openings);
+  if (!context.options.sets_velocity)
+    throw Error(flow.path + "/model",
+                "This needs the MOOSE build, and 'darcy_velocity' in [Multiphysics].");
+  if (!flow.save.empty())
+    throw Error(flow.path + "/save", "MOOSE's flow cannot be saved as snapshots.");
+  if (const auto & coupling = context.settings.coupling; coupling.tolerance)
+    throw Error(coupling.path + "/tolerance",
+                "Trial steps need the flow of the coming step, which MOOSE has not solved yet.");
+  const auto warn = [&context](const std::string & text) { context.notices.say("sources", text); };
+  return std::make_unique<VelocityFlow>(
+      context.domain, flow, context.openings, context.water.values(), warn);
+}
+
+/// Whether the permeability is worth showing
+bool
+usesPermeability(const Settings & settings, const RunOptions & options)
+{
+  const auto gives = [](const ZoneSettings & zone)
+  { return !zone.active || zone.permeability || !zone.permeability_field.empty(); };
+  return settings.flow.model == FlowSettings::Model::Darcy ||
+         (settings.flow.model == FlowSettings::Model::Moose &&
+          (options.sets_permeability ||
+           std::all_of(settings.zones.begin(), settings.zones.end(), gives)));
+}
 } // namespace
 
 FlowProcess::FlowProcess(ProcessContext & context, const MediumProcess & medium)
   : _context(context),
     _medium_process(medium),
-    _flow(context.settings.flow.model == FlowSettings::Model::Snapshots
-              ? std::make_unique<SnapshotFlow>(context.domain, context.settings, context.openings)
-              : makeFlow(context.domain, context.settings, context.openings)),
+    _flow(flowOf(context)),
     _water_before(context.state.add({"water_before"}, Field::Role::Derived)),
     _medium_inputs{&context.porosity, &medium.permeability(), &medium.growth()}
 {
@@ -52,7 +83,7 @@ FlowProcess::FlowProcess(ProcessContext & context, const MediumProcess & medium)
     _pressure->inherited = false;
     state.show({"pressure", "Pa", _pressure});
   }
-  if (medium.followsMinerals() && settings.model == FlowSettings::Model::Darcy)
+  if (medium.followsMinerals() && usesPermeability(context.settings, context.options))
     state.show({"permeability", "m^2", &medium.permeability()});
   if (!settings.save.empty())
     _record.emplace(

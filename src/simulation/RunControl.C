@@ -68,7 +68,20 @@ RunControl::start(double start_time)
     }
     _simulation.startFrom(std::move(earlier.checkpoint), start_time);
   }
+  recordStart();
+}
 
+void
+RunControl::startAgain(double start_time)
+{
+  _recorder->open();
+  _simulation.startFrom(_simulation.store(), start_time);
+  recordStart();
+}
+
+void
+RunControl::recordStart()
+{
   const Stopwatch watch(_recorder->seconds);
   _recorder->beginRun();
   _recorder->takeRow(true);

@@ -4,6 +4,7 @@
 #include "output/Report.h"
 #include "parallel/Collective.h"
 #include "parallel/Reduce.h"
+#include "process/HostTransport.h"
 #include "simulation/Splitting.h"
 #include "simulation/StepLength.h"
 #include "simulation/Totals.h"
@@ -178,6 +179,18 @@ Simulation::store() const
 void
 Simulation::restore(SavedState saved)
 {
+  takeState(std::move(saved), false);
+}
+
+void
+Simulation::goBackTo(SavedState saved)
+{
+  takeState(std::move(saved), true);
+}
+
+void
+Simulation::takeState(SavedState saved, bool keeps_work)
+{
   adapt(saved, false);
   if (const auto missing = state().findMissing(saved))
     throw Error("The checkpoint has no '" + *missing +
@@ -188,9 +201,11 @@ Simulation::restore(SavedState saved)
   _context->state.restore(saved);
   _context->balance.clear();
   for (const auto & process : _processes->all)
-    process->restore(saved);
+    if (!keeps_work || process.get() != &_processes->reaction)
+      process->restore(saved);
   _processes->derive();
-  _totals->restore(saved);
+  if (!keeps_work)
+    _totals->restore(saved);
   _totals->reduce(false);
   _has_begun = true;
 }
@@ -242,22 +257,21 @@ Simulation::setTemperature(const std::vector<double> & temperature)
 }
 
 void
-Simulation::setComponent(std::size_t component, const std::vector<double> & concentration)
+Simulation::setVelocity(const std::vector<Point> & velocity)
 {
-  const bool is_signed = layout().variables.at(component).is_signed;
-  const std::size_t width = layout().width();
-  auto & amounts = _context->amounts.change();
-  double added = 0;
-  for (std::size_t cell = 0; cell < state().cells(); ++cell)
-  {
-    if (_context->water[cell] == 0)
-      continue;
-    double & value = amounts[cell * width + component];
-    const double next = is_signed ? concentration.at(cell) : std::max(concentration.at(cell), 0.);
-    added += _context->water[cell] * (next - value);
-    value = next;
-  }
-  _context->balance.bookHost(component, added);
+  _processes->flow.hostFlow().setVelocity(velocity);
+}
+
+void
+Simulation::setSaturation(const std::vector<double> & saturation)
+{
+  _processes->flow.hostFlow().setSaturation(saturation);
+}
+
+void
+Simulation::setComponents(const std::map<std::size_t, std::vector<double>> & concentrations)
+{
+  takeTransported(*_context, concentrations);
 }
 
 std::vector<double>
@@ -328,6 +342,12 @@ const State &
 Simulation::state() const
 {
   return _context->state;
+}
+
+const std::vector<double> &
+Simulation::temperature() const
+{
+  return _context->temperature.values();
 }
 
 const std::vector<std::string> &

@@ -112,7 +112,7 @@ Totals::readState()
     _processes.heat->report(_summary);
   _samples.report(_summary);
   if (const auto model = _context.settings.flow.model;
-      model != FlowSettings::Model::Darcy && model != FlowSettings::Model::Snapshots)
+      model == FlowSettings::Model::None || model == FlowSettings::Model::Uniform)
     _summary.water_error.reset();
 }
 

@@ -50,6 +50,9 @@ idleFlags()
                                                           {"--no-color", false},
                                                           {"--no-gdb-backtrace", false},
                                                           {"--recoversuffix", true},
+                                                          {"--required-capabilities", true},
+                                                          {"--test-restep", false},
+                                                          {"--testharness-capabilities", true},
                                                           {"--timing", false},
                                                           {"-o", false},
                                                           {"-t", false}};
@@ -66,6 +69,7 @@ CommandLine::CommandLine(const std::vector<std::string> & arguments)
       {"--version", &version},
       {"-v", &version},
       {"--json", &json},
+      {"--show-capabilities", &capabilities},
       {"--check-input", &check_input},
       {"--show-input", &show_input},
       {"--allow-unused", &allow_unused},
@@ -127,7 +131,7 @@ CommandLine::CommandLine(const std::vector<std::string> & arguments)
     }
   }
   allow_unused = allow_unused && !strict;
-  if (inputs.empty() && !help && !version && !json)
+  if (inputs.empty() && !help && !version && !json && !capabilities)
     throw Error("No input file is named. Run 'poet-opt -i input.i', or see --help.");
 }
 

@@ -35,6 +35,8 @@ struct Common
   void declare(Parameters & p)
   {
     p.add("final_generator", final_generator, "The generator whose mesh is used, if several could");
+    p.choose("coord_type", coord_type, {"XYZ", "RZ"}, "RZ turns a 1D or 2D mesh about an axis");
+    p.choose("rz_coord_axis", axis, {"X", "Y"}, "That axis; the other coordinate is the radius");
     p.choose("parallel_type",
              parallel_type,
              {"DEFAULT", "REPLICATED", "DISTRIBUTED"},
@@ -45,7 +47,7 @@ struct Common
   }
 
   std::string final_generator;
-  int parallel_type = 0;
+  int coord_type = 0, axis = 1, parallel_type = 0;
   bool allow_renumbering = true;
 };
 
@@ -139,6 +141,7 @@ MeshBlock::MeshBlock(Input & input)
   Parameters parameters;
   common.declare(parameters);
   input.fill("Mesh", parameters);
+  _radial_axis = common.coord_type == 0 ? -1 : 1 - common.axis;
 
   Generators generators;
   for (const auto & name : input.items("Mesh"))

@@ -81,6 +81,7 @@ Problem::Problem(MPI_Comm comm, const CommandLine & command, Input & input)
   settings = readSettings(input);
   const auto before_mesh = input.faults().size();
   const MeshBlock mesh_block(input);
+  radial_axis = mesh_block.radialAxis();
   auto [faults, unknown_parameters] = input.unknown();
   for (const auto & unknown : unknown_parameters)
     if (command.allow_unused)

@@ -1,5 +1,6 @@
 #include "standalone/Run.h"
 
+#include "model/Revolve.h"
 #include "model/Version.h"
 #include "parallel/Collective.h"
 #include "simulation/RunControl.h"
@@ -17,6 +18,14 @@ namespace poet
 {
 namespace
 {
+/// For MOOSE's TestHarness. It names no application, so the specs that need one are skipped.
+const char * const capabilities = R"(**START JSON DATA**
+{
+  "installation_type": {"doc": "Where the program lies", "value": "in_tree"},
+  "method": {"doc": "How the program is built", "value": "opt"}
+}
+**END JSON DATA**)";
+
 std::string
 banner()
 {
@@ -32,6 +41,15 @@ optionsFor(const Problem & problem, const Console & console)
   return options;
 }
 
+Grid
+gridOf(MPI_Comm comm, const Problem & problem)
+{
+  Grid grid = buildGrid(problem.mesh);
+  if (problem.radial_axis >= 0)
+    together(comm, [&] { revolve(grid, problem.radial_axis); });
+  return grid;
+}
+
 /// A simulation with its outputs
 class Transient
 {
@@ -39,7 +57,7 @@ public:
   Transient(MPI_Comm comm, const Problem & problem, const Input & input, Console & console)
     : _steps(problem.executioner),
       _console(console),
-      _grid(buildGrid(problem.mesh)),
+      _grid(gridOf(comm, problem)),
       _simulation(comm, problem.settings, _grid, optionsFor(problem, console)),
       _control(_simulation, problem.outputs.recorder)
   {
@@ -213,6 +231,8 @@ run(MPI_Comm comm, const CommandLine & command)
     return console.say(CommandLine::usage());
   if (command.version)
     return console.say(banner());
+  if (command.capabilities)
+    return console.say(capabilities);
   if (command.json)
     return console.say(toJson(Problem::syntax()));
 

@@ -288,8 +288,10 @@ TEST(Simulation, AHostMayTransportTheComponents)
   Model model(4, settings);
   auto & simulation = model.start().simulation;
   simulation.beginStep(2);
+  std::map<std::size_t, std::vector<double>> components;
   for (std::size_t k = 0; k < simulation.layout().components; ++k)
-    simulation.setComponent(k, model.even(simulation.solution(2)[k]));
+    components[k] = model.even(simulation.solution(2)[k]);
+  simulation.setComponents(components);
   simulation.setPorosity(model.even(0.5));
   simulation.react({true, {}});
   simulation.endStep();
