@@ -26,8 +26,11 @@ STANDALONE_OBJECTS := $(call objects,$(filter-out %/main.C $(EXODUS_UNUSED),$(ST
 COMPILE_FLAGS = $(ENGINE_CPPFLAGS) $(EXODUS_CPPFLAGS) $(CPPFLAGS) $(POET_CXXFLAGS) $(CXXFLAGS)
 LINK = $(CXX) $(LDFLAGS) -o $@ $(filter %.o %.a,$^) $(EXODUS_LIBS) $(ENGINE_LIBS)
 
+METHOD ?= opt
+PROGRAM := poet-$(if $(MOOSE_DIR),$(METHOD),opt)
+
 .PHONY: all engine unit clean FORCE
-all: poet-opt
+all: $(PROGRAM)
 engine: $(ENGINE)
 
 build/flags: FORCE | check

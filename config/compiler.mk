@@ -1,11 +1,12 @@
 # MPI's compiler wrappers, unless CXX and CC are given on make's command line
 CXX := mpicxx
 CC := mpicc
-CXXFLAGS ?= -O2
 
 # Contracted multiply-adds and -march would make results differ from machine to machine
 POET_CXXFLAGS := -std=c++17 -fPIC -ffp-contract=off -ftree-vectorize -fno-math-errno -Wall -Wextra
 POET_CXXFLAGS += $(if $(WERROR),-Werror)
+# Before CXXFLAGS, which may override it. The conda environment of MOOSE sets them without any -O.
+POET_CXXFLAGS += -O2
 MPI_CPPFLAGS := -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX
 
 # The active conda environment, if it is one like environment.yml

@@ -12,11 +12,10 @@ SHARED_FILES := $(wildcard *.md) doc examples scripts dht_lib test/tests/moose/b
   config/phreeqcrm
 NOT_INSTALLED := *_out.* *_out_* __pycache__ build *.a *.egg-info dht-bench
 
-install: poet-opt
+install: $(PROGRAM)
 	install -d '$(DESTDIR)$(PREFIX)/bin' '$(SHARE)/databases'
-	install -m 755 poet-opt '$(DESTDIR)$(PREFIX)/bin'
+	install -m 755 $(PROGRAM) '$(DESTDIR)$(PREFIX)/bin'
 	install -m 755 config/installed_tools.py '$(DESTDIR)$(PREFIX)/bin/poet-tools'
-	$(if $(MOOSE_DIR),install -D -t '$(DESTDIR)$(PREFIX)/lib' lib/libpoet-opt.so)
 	install -m 644 '$(PHREEQCRM_DATABASES)'/*.dat '$(PHREEQCRM_DIR)/LICENSE' '$(SHARE)/databases'
 	tar -c $(NOT_INSTALLED:%=--exclude='%') $(SHARED_FILES) | tar -x --no-same-owner -C '$(SHARE)'
 

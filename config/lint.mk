@@ -11,7 +11,7 @@ CLANG_TIDY ?= $(if $(shell command -v clang-tidy-14),clang-tidy-14,clang-tidy)
 LINTED := $(wildcard $(or $(ONLY),src include test bench dht_lib scripts examples config doc))
 sources = $(shell find $(LINTED) -name build -prune -o -type f -name '$(1)' -print | sort)
 C_SOURCES := $(call sources,*.[Cch])
-TIDIED := $(filter-out src/moose/% %.h,$(C_SOURCES))
+TIDIED := $(filter-out src/moose/% test/tests/moose% %.h,$(C_SOURCES))
 PYTHON_SOURCES := $(call sources,*.py)
 # Tests need no annotations, but their runner does
 TYPED := $(filter-out test/%,$(PYTHON_SOURCES)) $(filter test/run.py test/harness/%,$(PYTHON_SOURCES))

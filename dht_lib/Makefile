@@ -5,7 +5,7 @@
 
 MPICC ?= mpicc
 MPIEXEC ?= mpiexec
-CFLAGS ?= -O2 -g
+CFLAGS ?= -g
 PREFIX ?= /usr/local
 LIBDIR ?= $(PREFIX)/lib
 BUILD ?= build
@@ -15,7 +15,7 @@ VERSION := $(shell sed -n 's/^.define DHT_VERSION "\(.*\)"/\1/p' include/dht.h)
 SONAME := libdht.so.$(firstword $(subst ., ,$(VERSION)))
 SHARED := $(BUILD)/libdht.so.$(VERSION)
 FLAGS := -std=c99 -D_DEFAULT_SOURCE -D_DARWIN_C_SOURCE -fPIC -Wall -Wextra $(if $(WERROR),-Werror) \
-  -Iinclude -Isrc $(XXHASH_CFLAGS) $(CPPFLAGS) $(CFLAGS)
+  -Iinclude -Isrc $(XXHASH_CFLAGS) $(CPPFLAGS) -O2 $(CFLAGS)
 objects = $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(1)/*.c))
 OBJECTS := $(call objects,src)
 LINK = $(MPICC) $(CFLAGS) $(LDFLAGS) -o $@ $^

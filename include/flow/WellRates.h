@@ -28,6 +28,8 @@ public:
 private:
   /// Numbers the wells' cells over all ranks, and returns each owned cell's number or -1
   std::vector<double> numberScreens();
+  std::size_t placeOf(int cell) const { return static_cast<std::size_t>(_nearest[cell]); }
+  std::size_t wellOf(std::size_t place) const { return static_cast<std::size_t>(_well_of[place]); }
 
   Domain & _domain;
   const Openings & _openings;

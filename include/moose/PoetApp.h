@@ -8,6 +8,7 @@ class PoetApp : public MooseApp
 public:
   static InputParameters validParams();
   PoetApp(const InputParameters & parameters);
+  ~PoetApp() override;
 
   std::string getPrintableName() const override { return "POET"; }
   std::string getVersion() const override;

@@ -5,11 +5,11 @@
 #include "GeneralUserObject.h"
 
 class Action;
-class PoetChemistry;
+class PoetRun;
 
 /**
  * A UserObject that holds one block of POET's settings. [ReactiveTransport] adds one for each of
- * its blocks, and a user may write them out under [UserObjects] instead. PoetChemistry collects
+ * its blocks, and a user may write them out under [UserObjects] instead. PoetRun collects
  * them all; those that do no more than hold settings are never executed.
  */
 class PoetBlock : public GeneralUserObject
@@ -37,11 +37,8 @@ public:
   [[noreturn]] void refuse(const std::string & parameter, const std::string & message) const;
 
 protected:
-  /// Makes the object run on every step, before the user's objects; `order` is negative
-  static void runOnEveryStep(InputParameters & parameters, int order);
-
-  /// The problem's one PoetChemistry, once all UserObjects exist
-  PoetChemistry & chemistry() const;
+  /// Once all UserObjects exist
+  PoetRun & run() const;
 
 private:
   /// The parameters that know their lines: the action's, if one added this object
@@ -56,6 +53,8 @@ namespace poet
 {
 /// A problem's PoetBlock objects, in the order in which they were added
 std::vector<PoetBlock *> blocksOf(const FEProblemBase & problem);
-/// A problem's PoetChemistry; if it has none, a fault of the object that asks
-PoetChemistry & chemistryOf(const FEProblemBase & problem, const MooseObject & asker);
+/// The values of all blocks. Reports their errors.
+Settings collectSettings(const FEProblemBase & problem);
+/// Ends the run with the engine's errors, each at the user's line
+[[noreturn]] void reportErrors(const FEProblemBase & problem, const std::vector<Error> & errors);
 } // namespace poet

@@ -2,19 +2,18 @@
 
 #include "moose/CellVariable.h"
 #include "moose/PoetBlock.h"
+#include "simulation/Simulation.h"
 
 #include <functional>
 #include <map>
 
 namespace poet
 {
-class Simulation;
-
 /// H2O, H, O, Charge, and then the elements
 std::vector<std::string> componentNames(const Simulation & simulation);
 } // namespace poet
 
-/// What POET takes from MOOSE's other physics: properties of the medium, or the transport itself
+/// What POET takes from MOOSE's other physics: properties, the flow, or the transport itself
 class PoetMultiphysics : public PoetBlock
 {
 public:
@@ -22,20 +21,19 @@ public:
   static InputParameters validParams();
   PoetMultiphysics(const InputParameters & parameters);
 
-  bool setsPermeability() const { return !_permeability.empty(); }
-  bool setsTemperature() const { return !_temperature.empty(); }
-  bool setsPorosity() const { return !_porosity.empty(); }
+  /// Tells the engine what it will be given
+  void announce(poet::RunOptions & options) const;
   bool transports() const { return !_variables.empty(); }
+  /// Whether this application's time integrator moves any of the components
+  bool solvesTransport() const;
 
-  /// Finds the faults of this block, before any variable has its degrees of freedom
+  /// Finds the errors of this block, before any variable has its degrees of freedom
   void check(const poet::Simulation & simulation);
   /// Finds the variables' and functions' values on the cells
-  void connect(const poet::MeshGrid & cells);
+  void initialSetup() override;
+  /// Gives the simulation all that the block names, as it now stands
+  void execute() override;
 
-  /// Gives the simulation the porosity, permeability and temperature as they now stand
-  void giveProperties(poet::Simulation & simulation);
-  /// Gives the simulation the concentrations that MOOSE has transported
-  void giveConcentrations(poet::Simulation & simulation) const;
   /// Writes the reacted concentrations back to MOOSE's variables
   void takeConcentrations(const poet::Simulation & simulation);
 
@@ -45,9 +43,14 @@ private:
   /// The names of variables or functions, or the numbers, that a parameter gives
   std::vector<std::string> sourceNames(const std::string & parameter) const;
   Source source(const std::string & name, const poet::MeshGrid & cells);
+  void checkFlow(const poet::Simulation & simulation) const;
   void checkTransport(const poet::Simulation & simulation);
 
-  const std::vector<std::string> _temperature, _porosity, _permeability;
+  /// A value for each axis; with `repeats`, the last name also serves the axes that have none
+  std::vector<poet::Point> readVectors(const std::string & parameter, bool repeats) const;
+  void giveProperties(poet::Simulation & simulation, bool is_start);
+  void giveConcentrations(poet::Simulation & simulation) const;
+
   const std::vector<VariableName> _variables;
 
   std::map<std::string, Source> _sources;

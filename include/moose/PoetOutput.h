@@ -2,12 +2,9 @@
 
 #include "Output.h"
 
-class PoetChemistry;
+class PoetRun;
 
-/**
- * Writes POET's snapshots and report. MOOSE calls its outputs only for a step that it has accepted,
- * so this is also where a step becomes final.
- */
+/// Writes POET's snapshots and report. It comes after all other outputs but MOOSE's checkpoint.
 class PoetOutput : public Output
 {
 public:
@@ -22,5 +19,5 @@ protected:
   virtual void output(const ExecFlagType &) {}
 
 private:
-  PoetChemistry & _chemistry;
+  PoetRun & _run;
 };

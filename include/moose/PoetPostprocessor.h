@@ -2,7 +2,7 @@
 
 #include "GeneralPostprocessor.h"
 
-class PoetChemistry;
+class PoetFields;
 
 /// One of the run's figures: solves, hit rate, evictions, stored moles, a mass balance...
 class PoetPostprocessor : public GeneralPostprocessor
@@ -19,6 +19,6 @@ public:
   virtual PostprocessorValue getValue() const;
 
 private:
-  const PoetChemistry & _chemistry;
+  const PoetFields & _fields;
   std::size_t _place;
 };

@@ -2,7 +2,7 @@
 
 #include "moose/PoetBlock.h"
 
-/// Opens each step, solves the flow and moves the components; PoetChemistry then ends the step
+/// Solves the flow and moves the components
 class PoetTransport : public PoetBlock
 {
 public:

@@ -2,8 +2,7 @@
 
 #include "Action.h"
 
-class MooseObjectAction;
-class PoetChemistry;
+class PoetRun;
 
 /**
  * Completes POET's objects to a run: the problem, the fields' variables, the output and the
@@ -19,19 +18,17 @@ public:
   void act() override;
 
 private:
-  /// The actions of a task that add an object of a type that the user names
-  std::vector<MooseObjectAction *> objectActions(const std::string & task) const;
   bool writtenByHand() const;
 
   /// For --recover with no file: the newest checkpoint that is whole
   void chooseCheckpoint();
   void addProblem();
   void setUp();
-  void tellReaders();
-  void addOutput();
+  void addTimeSteppers();
+  void chooseTimeStepper();
   void addPostprocessors();
   /// The one that a signal or the wall-time limit writes, where the user has none
   void addCheckpointForStops();
 
-  PoetChemistry * _chemistry = nullptr;
+  PoetRun * _run = nullptr;
 };

@@ -122,7 +122,7 @@ public:
   const Grid & grid() const;
   const StateLayout & layout() const;
   const State & state() const;
-  /// Degrees Celsius, for each cell
+  /// Degrees Celsius, for each cell: as the zones or the host have given it
   const std::vector<double> & temperature() const;
   /// The files that the chemistry was read from
   const std::vector<std::string> & chemistryFiles() const;

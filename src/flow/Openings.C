@@ -263,7 +263,8 @@ Openings::addBoundary(const Domain & domain, const BoundarySettings & boundary)
                   subject + "' already belongs to " + _all[_of_face[f]].title() +
                       ". A face may have only one boundary.");
     if (const auto & given = boundary.schedule;
-        isOnAxis(grid, face) && (boundary.fixed || !given.pressure.empty() || !given.flux.empty()))
+        isOnAxis(grid, face) && (opening.fixed || opening.fixed_temperature ||
+                                 !given.pressure.empty() || !given.flux.empty()))
       throw Error(path,
                   subject + "' lies on the axis of the RZ mesh, where it has no area. Give it a "
                             "'rate', or begin the mesh at the well's radius.");

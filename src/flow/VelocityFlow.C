@@ -80,7 +80,10 @@ VelocityFlow::update(const Step & step)
   for (int cell = 0; cell < grid.owned; ++cell)
     _wanted[cell] = porosity[cell] * grid.cells[cell].volume * _saturation[cell];
   const auto inputs = std::tie(step.dt, _velocity, _wanted, _water);
-  const bool has_recharge = std::any_of(_openings.begin(), _openings.end(), [](const Opening & one) { return one.kind == Opening::Kind::Recharge; });
+  const bool has_recharge =
+      std::any_of(_openings.begin(),
+                  _openings.end(),
+                  [](const Opening & one) { return one.kind == Opening::Kind::Recharge; });
   if (step.dt > 0 && !has_recharge && !anyOver(_domain.comm, inputs != _made_from))
     return false;
 
@@ -273,8 +276,7 @@ VelocityFlow::closeStrayInflows(double dt)
   const auto note = [&](int opening, int cell, double inflow, double & flux)
   {
     sums[0] += std::abs(inflow);
-    if (inflow <= 0 ||
-        (opening < _openings.size() && !_openings[opening].schedule.solution.empty()))
+    if (inflow <= 0 || (opening < _openings.size() && _openings[opening].hasInflow()))
       return;
     if (inflow * dt <= of_cell_water * _wanted[cell])
       flux = 0;

@@ -12,8 +12,8 @@ namespace poet
 {
 namespace
 {
-/// The weight falls to 0 over this many cells, which averages the errors of single faces out
-constexpr int fading_cells = 3;
+/// A smaller weight counts as none
+constexpr double least_weight = 0.01;
 /// A rate below this part of the largest flux nearby is the error of a well that is shut
 constexpr double least_rate = 0.05;
 } // namespace
@@ -21,7 +21,6 @@ constexpr double least_rate = 0.05;
 WellRates::WellRates(Domain & domain, const Openings & openings)
   : _domain(domain), _openings(openings), _nearest(numberScreens()), _weight(domain.grid.owned, 0)
 {
-  // So many faces lie between two cells that share a corner
   const auto & grid = domain.grid;
   bool has_simplices = false;
   for (int cell = 0; cell < grid.owned; ++cell)
@@ -29,21 +28,40 @@ WellRates::WellRates(Domain & domain, const Openings & openings)
     has_simplices = has_simplices || domain.links.of(cell).size() < 2 * grid.dimension;
     _weight[cell] = _nearest[cell] >= 0;
   }
+  // The core reaches one cell beyond those that share a corner with the well's
   const int stride = anyOver(domain.comm, has_simplices) ? 2 : 1;
-  const int core = stride * grid.dimension, fading = stride * fading_cells;
+  const int core = stride * (grid.dimension + 1), rounds = 2 * stride * core;
 
-  for (int hops = 1; hops < core + fading; ++hops)
+  // A weight that has diffused from the well is round and smooth, so the errors of the faces cancel
+  const double exchange = 1. / (stride == 2 ? grid.dimension + 3 : 2 * grid.dimension + 2);
+  std::vector<int> in_core;
+  for (int round = 0; round < rounds; ++round)
   {
+    for (int cell = 0; cell < grid.owned && round == core; ++cell)
+      if (_nearest[cell] >= 0)
+        in_core.push_back(cell);
     domain.halo.extend(_nearest);
-    const auto reached = _nearest;
+    domain.halo.extend(_weight);
+    const auto reached = _nearest, before = _weight;
     for (int cell = 0; cell < grid.owned; ++cell)
       for (const auto & link : domain.links.of(cell))
-        if (_nearest[cell] < 0 && link.other >= 0 && reached[link.other] >= 0)
+        if (link.other >= 0)
         {
-          _nearest[cell] = reached[link.other];
-          _weight[cell] = std::min(1., static_cast<double>(core + fading - hops) / fading);
+          _weight[cell] += exchange * (before[link.other] - before[cell]);
+          _nearest[cell] = _nearest[cell] < 0 ? reached[link.other] : _nearest[cell];
         }
   }
+
+  std::vector<double> none, scale(openings.size(), 0);
+  for (const int cell : in_core)
+    scale[wellOf(placeOf(cell))] = std::max(scale[wellOf(placeOf(cell))], 1 / _weight[cell]);
+  sumAndMaxOver(domain.comm, none, scale);
+  for (int cell = 0; cell < grid.owned; ++cell)
+    if (_nearest[cell] >= 0)
+    {
+      const double weight = _weight[cell] * scale[wellOf(placeOf(cell))];
+      _weight[cell] = std::clamp((weight - least_weight) / (1 - 2 * least_weight), 0., 1.);
+    }
 }
 
 std::vector<double>
@@ -82,8 +100,6 @@ WellRates::sources(const std::vector<double> & face_flux,
                    const std::vector<double> & surplus,
                    const std::vector<double> & porosity) const
 {
-  const auto placeOf = [&](int cell) { return static_cast<std::size_t>(_nearest[cell]); };
-  const auto wellOf = [&](std::size_t place) { return static_cast<std::size_t>(_well_of[place]); };
   // A rate for each place, and then whether the place is active
   const std::size_t places = _well_of.size();
   std::vector<double> sums(2 * places, 0), largest(_openings.size(), 0);

@@ -2,6 +2,7 @@
 
 #include "model/Error.h"
 #include "model/Locate.h"
+#include "model/Revolve.h"
 #include "parallel/Collective.h"
 
 #include "MooseMesh.h"
@@ -340,9 +341,18 @@ private:
 MeshGrid
 meshGrid(MooseMesh & mesh)
 {
+  std::set<Moose::CoordinateSystemType> systems;
   for (const auto block : mesh.meshSubdomains())
-    if (mesh.getCoordSystem(block) != Moose::COORD_XYZ)
-      throw Error("POET takes Cartesian meshes only: leave Mesh/coord_type at XYZ.");
-  return GridBuilder(mesh.getMesh()).build();
+    systems.insert(mesh.getCoordSystem(block));
+  if (systems.size() > 1 || systems.count(Moose::COORD_RSPHERICAL) > 0 ||
+      mesh.parameters().isParamSetByUser("rz_coord_blocks"))
+    throw Error("Mesh/coord_type",
+                "POET takes XYZ, or RZ about the x or the y axis, and one for all blocks.");
+
+  MeshGrid cells = GridBuilder(mesh.getMesh()).build();
+  if (systems.count(Moose::COORD_RZ) > 0)
+    together(mesh.comm().get(),
+             [&] { revolve(cells.grid, static_cast<int>(mesh.getAxisymmetricRadialCoord())); });
+  return cells;
 }
 } // namespace poet

@@ -2,23 +2,35 @@
 
 #include "model/Version.h"
 #include "moose/Declarations.h"
+#include "moose/Objects.h"
 #include "moose/PoetBlockAction.h"
-#include "moose/PoetChemistry.h"
 #include "moose/PoetMultiphysics.h"
+#include "moose/PoetRun.h"
 
 #include "ActionFactory.h"
 #include "AppFactory.h"
 #include "FEProblemBase.h"
 #include "MooseSyntax.h"
 
+#include <dlfcn.h>
+#include <link.h>
 #include <set>
 #include <utility>
+
+// The build writes this. POET_MODULES(X) is X(PorousFlowApp) and so on, for each linked module.
+#include "PoetModules.h"
+
+// What MOOSE calls to load a module. With these, POET needs none of the modules' headers.
+#define POET_DECLARE(App)                                                                          \
+  extern "C" void App##__registerAll(Factory &, ActionFactory &, Syntax &);                        \
+  extern "C" void App##__registerApps();
+POET_MODULES(POET_DECLARE)
 
 // MOOSE registers a class for each name, and the engine lists its blocks only at run time. So each
 // place in that list has a pair of classes, which take their names and parameters from the block.
 namespace
 {
-constexpr std::size_t most_blocks = 20;
+constexpr std::size_t most_blocks = 24;
 
 template <std::size_t slot>
 class SettingsObject : public PoetBlock
@@ -120,10 +132,26 @@ PoetApp::PoetApp(const InputParameters & parameters) : MooseApp(parameters)
   registerAll(_factory, _action_factory, _syntax);
 }
 
+PoetApp::~PoetApp()
+{
+  // MOOSE closes the libraries that it has loaded while its registry still points into them
+  std::vector<std::string> libraries;
+  const auto note = [](dl_phdr_info * library, std::size_t, void * names)
+  {
+    static_cast<std::vector<std::string> *>(names)->push_back(library->dlpi_name);
+    return 0;
+  };
+  dl_iterate_phdr(note, &libraries);
+  for (const auto & library : libraries)
+    dlopen(library.c_str(), RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE);
+}
+
 std::string
 PoetApp::getVersion() const
 {
-  return std::string(poet::version) + " (MOOSE " + getFrameworkVersion() + ")";
+#define POET_NAME(App) ", " #App
+  return std::string(poet::version) + " (MOOSE " + getFrameworkVersion() +
+         POET_MODULES(POET_NAME) ")";
 }
 
 void
@@ -131,15 +159,16 @@ PoetApp::executeExecutioner()
 {
   MooseApp::executeExecutioner();
   if (const auto & problem = actionWarehouse().problemBase())
-    for (auto * block : poet::blocksOf(*problem))
-      if (auto * chemistry = dynamic_cast<PoetChemistry *>(block))
-        chemistry->guarded([&] { chemistry->sealCheckpoint(); });
+    if (auto * run = poet::findObject<PoetRun>(*problem))
+      run->guarded([&] { run->backup().seal(); });
 }
 
 void
 PoetApp::registerApps()
 {
   registerApp(PoetApp);
+#define POET_REGISTER_APPS(App) App##__registerApps();
+  POET_MODULES(POET_REGISTER_APPS)
 }
 
 void
@@ -148,6 +177,8 @@ PoetApp::registerAll(Factory & factory, ActionFactory & actions, Syntax & syntax
   [[maybe_unused]] static const bool once = enrolBlocks(std::make_index_sequence<most_blocks>());
   if (syntax.hasTask("add_poet_block"))
     return;
+#define POET_REGISTER_ALL(App) App##__registerAll(factory, actions, syntax);
+  POET_MODULES(POET_REGISTER_ALL)
   Registry::registerObjectsTo(factory, {"PoetApp"});
   Registry::registerActionsTo(actions, {"PoetApp"});
 
@@ -156,7 +187,11 @@ PoetApp::registerAll(Factory & factory, ActionFactory & actions, Syntax & syntax
   addTask(syntax, "add_poet_block", "add_periodic_bc", "add_user_object");
   addTask(syntax, "set_up_poet", "add_poet_block", "add_user_object");
   addTask(syntax, "set_up_poet_by_hand", "add_user_object", "add_distribution");
+  addTask(syntax, "add_poet_time_stepper", "add_preconditioning", "add_time_stepper");
+  syntax.addDependency("add_time_steppers", "add_poet_time_stepper");
+  addTask(syntax, "choose_poet_time_stepper", "setup_time_steppers", "ready_to_init");
   addTask(syntax, "add_poet_output", "add_output", "auto_checkpoint_action");
+  addTask(syntax, "add_poet_checkpoint", "auto_checkpoint_action", "add_postprocessor");
 
   const auto associate = [&](const std::string & action, const std::string & path)
   { syntax.registerActionSyntax(action, path, "", __FILE__, __LINE__); };

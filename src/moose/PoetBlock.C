@@ -1,7 +1,8 @@
 #include "moose/PoetBlock.h"
 
 #include "moose/Declarations.h"
-#include "moose/PoetChemistry.h"
+#include "moose/Objects.h"
+#include "moose/PoetRun.h"
 
 #include "Action.h"
 #include "FEProblemBase.h"
@@ -13,22 +14,8 @@ PoetBlock::validParams(const InputParameters & own)
   params += own;
   params.addClassDescription(own.getClassDescription());
   params.addPrivateParam<const Action *>("_poet_action", nullptr);
-  params.set<ExecFlagEnum>("execute_on", true) = EXEC_NONE;
-
-  // A step's parts have one order, and none can be left out
-  params.suppressParameter<ExecFlagEnum>("execute_on");
-  params.suppressParameter<int>("execution_order_group");
-  for (const auto * name : {"enable", "force_preaux", "force_postaux", "use_displaced_mesh"})
-    params.suppressParameter<bool>(name);
+  poet::fixExecution(params);
   return params;
-}
-
-void
-PoetBlock::runOnEveryStep(InputParameters & parameters, int order)
-{
-  parameters.set<ExecFlagEnum>("execute_on", true) = {EXEC_INITIAL, EXEC_TIMESTEP_END};
-  parameters.set<int>("execution_order_group", true) = order;
-  parameters.set<bool>("force_preaux", true) = true;
 }
 
 PoetBlock::PoetBlock(const InputParameters & parameters, const poet::BlockSyntax * block)
@@ -80,10 +67,10 @@ PoetBlock::refuse(const std::string & parameter, const std::string & message) co
   paramError(parameter, message);
 }
 
-PoetChemistry &
-PoetBlock::chemistry() const
+PoetRun &
+PoetBlock::run() const
 {
-  return poet::chemistryOf(_fe_problem, *this);
+  return poet::objectOf<PoetRun>(_fe_problem, *this);
 }
 
 namespace poet
@@ -91,25 +78,55 @@ namespace poet
 std::vector<PoetBlock *>
 blocksOf(const FEProblemBase & problem)
 {
-  std::vector<UserObject *> objects;
-  problem.theWarehouse()
-      .query()
-      .condition<AttribSystem>("UserObject")
-      .condition<AttribThread>(0)
-      .queryIntoUnsorted(objects);
   std::vector<PoetBlock *> blocks;
-  for (auto * object : objects)
+  for (auto * object : userObjects(problem))
     if (auto * block = dynamic_cast<PoetBlock *>(object))
       blocks.push_back(block);
   return blocks;
 }
 
-PoetChemistry &
-chemistryOf(const FEProblemBase & problem, const MooseObject & asker)
+Settings
+collectSettings(const FEProblemBase & problem)
 {
+  Settings settings;
+  std::vector<Error> errors;
+  std::map<std::string, const PoetBlock *> seen;
   for (auto * block : blocksOf(problem))
-    if (auto * chemistry = dynamic_cast<PoetChemistry *>(block))
-      return *chemistry;
-  asker.mooseError("This needs a [ReactiveTransport] block, or a PoetChemistry user object.");
+  {
+    if (const auto [first, is_new] = seen.emplace(block->path(), block); !is_new)
+      block->refuse("",
+                    "There can be only one " + block->type() + " for " + block->path() + ", and '" +
+                        first->second->name() + "' is one already.");
+    const auto found = block->fill(settings);
+    errors.insert(errors.end(), found.begin(), found.end());
+  }
+  if (!errors.empty())
+    reportErrors(problem, errors);
+  return settings;
+}
+
+void
+reportErrors(const FEProblemBase & problem, const std::vector<Error> & errors)
+{
+  const auto blame = [&](const std::string & path) -> std::pair<const PoetBlock *, std::string>
+  {
+    for (const auto * block : blocksOf(problem))
+      if (path == block->path())
+        return {block, ""};
+      else if (path.rfind(block->path() + "/", 0) == 0)
+        return {block, path.substr(block->path().size() + 1)};
+    return {nullptr, path};
+  };
+
+  std::string message = errors.front().what();
+  for (auto error = errors.begin() + 1; error != errors.end(); ++error)
+  {
+    const auto [block, parameter] = blame(error->path());
+    message += "\n" + (block ? block->place(parameter) : parameter) + "\n    " + error->what();
+  }
+  const auto [block, parameter] = blame(errors.front().path());
+  if (block)
+    block->refuse(parameter, message);
+  ::mooseError(parameter.empty() ? "" : "(" + parameter + "):\n    ", message);
 }
 } // namespace poet

@@ -1,8 +1,9 @@
 #include "moose/PoetMultiphysics.h"
 
 #include "model/Text.h"
-#include "moose/PoetChemistry.h"
-#include "simulation/Simulation.h"
+#include "moose/Objects.h"
+#include "moose/PoetRun.h"
+#include "moose/TemperatureUnit.h"
 
 #include "AuxiliarySystem.h"
 #include "FEProblemBase.h"
@@ -16,6 +17,10 @@ registerMooseObject("PoetApp", PoetMultiphysics);
 
 namespace
 {
+/// The parameters that name variables, functions or numbers
+constexpr std::array properties{
+    "temperature", "porosity", "permeability", "saturation", "darcy_velocity"};
+
 std::optional<double>
 asNumber(const std::string & text)
 {
@@ -50,6 +55,11 @@ PoetMultiphysics::ownParams()
       "permeability",
       "A variable, function or number that takes the place of the zones' permeability, or one each "
       "for x, y and z (m^2)");
+  params.addParam<std::vector<std::string>>(
+      "darcy_velocity",
+      "For Flow/model = moose: a variable, function or number for each axis of the mesh (m/s)");
+  params.addParam<std::string>(
+      "saturation", "With that flow: the part of the pores that water fills; 1 if not given");
   params.addParam<std::vector<VariableName>>(
       "variables",
       "Elemental variables that MOOSE transports, one for each component (mol/L). POET then only "
@@ -62,18 +72,17 @@ PoetMultiphysics::ownParams()
 InputParameters
 PoetMultiphysics::validParams()
 {
-  return PoetBlock::validParams(ownParams());
+  auto params = PoetBlock::validParams(ownParams());
+  poet::runOnEveryStep(params, poet::StepPart::TakeFromMoose);
+  return params;
 }
 
 PoetMultiphysics::PoetMultiphysics(const InputParameters & parameters)
   : PoetBlock(parameters, nullptr),
-    _temperature(sourceNames("temperature")),
-    _porosity(sourceNames("porosity")),
-    _permeability(sourceNames("permeability")),
     _variables(isParamValid("variables") ? getParam<std::vector<VariableName>>("variables")
                                          : std::vector<VariableName>())
 {
-  if (_permeability.size() == 2 || _permeability.size() > 3)
+  if (const auto axes = sourceNames("permeability").size(); axes == 2 || axes > 3)
     refuse("permeability", "Give one name, or three: for x, y and z.");
   if (isParamValid("components") &&
       getParam<std::vector<std::string>>("components").size() != _variables.size())
@@ -93,6 +102,24 @@ PoetMultiphysics::sourceNames(const std::string & parameter) const
 }
 
 void
+PoetMultiphysics::announce(poet::RunOptions & options) const
+{
+  options.sets_permeability = !sourceNames("permeability").empty();
+  options.sets_porosity = !sourceNames("porosity").empty();
+  options.sets_temperature = !sourceNames("temperature").empty();
+  options.sets_velocity = !sourceNames("darcy_velocity").empty();
+}
+
+bool
+PoetMultiphysics::solvesTransport() const
+{
+  return std::any_of(_variables.begin(),
+                     _variables.end(),
+                     [this](const VariableName & name)
+                     { return !_fe_problem.getAuxiliarySystem().hasVariable(name); });
+}
+
+void
 PoetMultiphysics::check(const poet::Simulation & simulation)
 {
   const auto check_variable = [&](const std::string & parameter, const std::string & name)
@@ -104,7 +131,7 @@ PoetMultiphysics::check(const poet::Simulation & simulation)
       refuse(parameter, "'" + name + "' must be defined on every block of the mesh.");
   };
 
-  for (const auto * parameter : {"temperature", "porosity", "permeability"})
+  for (const auto * parameter : properties)
     for (const auto & name : sourceNames(parameter))
       if (_fe_problem.hasVariable(name))
         check_variable(parameter, name);
@@ -124,8 +151,24 @@ PoetMultiphysics::check(const poet::Simulation & simulation)
     if (std::count(_variables.begin(), _variables.end(), name) > 1)
       refuse("variables", "'" + name + "' stands twice.");
   }
+  checkFlow(simulation);
   if (transports())
     checkTransport(simulation);
+}
+
+void
+PoetMultiphysics::checkFlow(const poet::Simulation & simulation) const
+{
+  for (const auto * parameter : {"darcy_velocity", "saturation"})
+    if (!sourceNames(parameter).empty() &&
+        simulation.settings().flow.model != poet::FlowSettings::Model::Moose)
+      refuse(parameter, "This needs 'model = moose' in [Flow].");
+  const std::size_t axes = _fe_problem.mesh().getMesh().spatial_dimension();
+  if (const auto given = sourceNames("darcy_velocity").size();
+      given > 3 || (given > 0 && given < axes))
+    refuse("darcy_velocity",
+           "Give one name for each of the mesh's " + std::to_string(axes) +
+               " axes, or three: for x, y and z.");
 }
 
 void
@@ -179,10 +222,11 @@ PoetMultiphysics::checkTransport(const poet::Simulation & simulation)
 }
 
 void
-PoetMultiphysics::connect(const poet::MeshGrid & cells)
+PoetMultiphysics::initialSetup()
 {
-  for (const auto * names : {&_temperature, &_porosity, &_permeability})
-    for (const auto & name : *names)
+  const auto & cells = run().cells();
+  for (const auto * parameter : properties)
+    for (const auto & name : sourceNames(parameter))
       _sources[name] = source(name, cells);
   for (const auto & name : _variables)
     _concentrations.emplace_back(_fe_problem.getVariable(0, name), cells);
@@ -213,55 +257,80 @@ PoetMultiphysics::source(const std::string & name, const poet::MeshGrid & cells)
 }
 
 void
-PoetMultiphysics::giveProperties(poet::Simulation & simulation)
+PoetMultiphysics::execute()
+{
+  auto & simulation = run().simulation();
+  if (!run().hasStarted())
+    run().guarded([&] { giveProperties(simulation, true); });
+  else if (_fe_problem.getCurrentExecuteOnFlag() == EXEC_TIMESTEP_END)
+    run().inStep(
+        [&]
+        {
+          giveProperties(simulation, false);
+          giveConcentrations(simulation);
+        });
+}
+
+std::vector<poet::Point>
+PoetMultiphysics::readVectors(const std::string & parameter, bool repeats) const
+{
+  const auto names = sourceNames(parameter);
+  std::vector<poet::Point> vectors(run().cells().grid.owned);
+  std::vector<double> values;
+  for (std::size_t axis = 0; axis < (repeats ? 3 : names.size()); ++axis)
+  {
+    if (axis < names.size())
+      values = _sources.at(names[axis])();
+    for (std::size_t i = 0; i < values.size(); ++i)
+      vectors[i][axis] = values[i];
+  }
+  return vectors;
+}
+
+void
+PoetMultiphysics::giveProperties(poet::Simulation & simulation, bool is_start)
 {
   // POET runs before the AuxKernels, so that they see its fields; these must not lag for that
   if (_reads_auxiliary)
     _fe_problem.getAuxiliarySystem().compute(_fe_problem.getCurrentExecuteOnFlag());
 
-  // The engine cannot know which of this block's lines its fault comes from
+  // The engine cannot know which of this block's lines its error comes from
   const auto give = [this](const std::string & parameter, const std::function<void()> & set)
   {
     try
     {
-      set();
+      if (!sourceNames(parameter).empty())
+        set();
     }
     catch (const poet::Error & error)
     {
       throw poet::Error(path() + "/" + parameter, error.what());
     }
   };
+  const auto read = [this](const std::string & parameter)
+  { return _sources.at(sourceNames(parameter)[0])(); };
 
-  if (!_temperature.empty())
-  {
-    auto celsius = _sources.at(_temperature[0])();
-    if (getParam<MooseEnum>("temperature_unit") == "kelvin")
-      for (auto & value : celsius)
-        value -= 273.15;
-    give("temperature", [&] { simulation.setTemperature(celsius); });
-  }
-  if (!_porosity.empty())
-    give("porosity", [&] { simulation.setPorosity(_sources.at(_porosity[0])()); });
-  if (!_permeability.empty())
-  {
-    std::vector<poet::Point> permeability(simulation.grid().owned);
-    std::vector<double> values;
-    for (std::size_t axis = 0; axis < 3; ++axis)
-    {
-      if (axis < _permeability.size())
-        values = _sources.at(_permeability[axis])();
-      for (std::size_t i = 0; i < values.size(); ++i)
-        permeability[i][axis] = values[i];
-    }
-    give("permeability", [&] { simulation.setPermeability(permeability); });
-  }
+  const bool in_kelvin = getParam<MooseEnum>("temperature_unit") == "kelvin";
+  give("temperature",
+       [&]
+       {
+         simulation.setTemperature(
+             poet::toCelsius(simulation, read("temperature"), in_kelvin, is_start));
+       });
+  give("porosity", [&] { simulation.setPorosity(read("porosity")); });
+  give("permeability", [&] { simulation.setPermeability(readVectors("permeability", true)); });
+  give("saturation", [&] { simulation.setSaturation(read("saturation")); });
+  give("darcy_velocity", [&] { simulation.setVelocity(readVectors("darcy_velocity", false)); });
 }
 
 void
 PoetMultiphysics::giveConcentrations(poet::Simulation & simulation) const
 {
+  std::map<std::size_t, std::vector<double>> values;
   for (std::size_t i = 0; i < _concentrations.size(); ++i)
-    simulation.setComponent(_components[i], _concentrations[i].read());
+    values[_components[i]] = _concentrations[i].read();
+  if (transports())
+    simulation.setComponents(values);
 }
 
 void

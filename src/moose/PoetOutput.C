@@ -1,8 +1,11 @@
 #include "moose/PoetOutput.h"
 
-#include "moose/PoetChemistry.h"
+#include "moose/Objects.h"
+#include "moose/PoetRun.h"
 
 #include "FEProblemBase.h"
+
+#include <csignal>
 
 registerMooseObject("PoetApp", PoetOutput);
 
@@ -15,7 +18,7 @@ PoetOutput::validParams()
 }
 
 PoetOutput::PoetOutput(const InputParameters & parameters)
-  : Output(parameters), _chemistry(poet::chemistryOf(*_problem_ptr, *this))
+  : Output(parameters), _run(poet::objectOf<PoetRun>(*_problem_ptr, *this))
 {
 }
 
@@ -24,10 +27,14 @@ PoetOutput::outputStep(const ExecFlagType &)
 {
   // The argument would not tell the occasion of a forced output
   const auto occasion = _problem_ptr->getCurrentExecuteOnFlag();
-  if (occasion == EXEC_TIMESTEP_END)
-    _chemistry.acceptStep();
+  if (occasion == EXEC_TIMESTEP_END && _run.hasUnwrittenStep() && _run.writeStep())
+  {
+    // The checkpoint answers this as it does the signal. So would any other output that followed.
+    Moose::interrupt_signal_number = SIGUSR1;
+    _problem_ptr->terminateSolve();
+  }
   else if (occasion == EXEC_FAILED)
-    _chemistry.noteFailedSolve();
+    _run.writeFailedSolve();
   else if (occasion == EXEC_FINAL)
-    _chemistry.finish();
+    _run.writeEnd();
 }

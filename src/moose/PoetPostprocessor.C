@@ -1,7 +1,8 @@
 #include "moose/PoetPostprocessor.h"
 
 #include "model/Text.h"
-#include "moose/PoetChemistry.h"
+#include "moose/Objects.h"
+#include "moose/PoetFields.h"
 
 #include <algorithm>
 
@@ -20,12 +21,10 @@ PoetPostprocessor::validParams()
 }
 
 PoetPostprocessor::PoetPostprocessor(const InputParameters & parameters)
-  : GeneralPostprocessor(parameters), _chemistry(poet::chemistryOf(_fe_problem, *this))
+  : GeneralPostprocessor(parameters), _fields(poet::objectOf<PoetFields>(_fe_problem, *this))
 {
   const auto & quantity = getParam<std::string>("quantity");
-  const auto & names = _chemistry.quantityNames();
-  if (names.empty())
-    mooseError("This belongs under [Postprocessors].");
+  const auto & names = _fields.quantityNames();
   _place = std::find(names.begin(), names.end(), quantity) - names.begin();
   if (_place == names.size())
     paramError("quantity",
@@ -36,11 +35,11 @@ PoetPostprocessor::PoetPostprocessor(const InputParameters & parameters)
 PostprocessorValue
 PoetPostprocessor::getValue()
 {
-  return _chemistry.quantity(_place);
+  return _fields.quantity(_place);
 }
 
 PostprocessorValue
 PoetPostprocessor::getValue() const
 {
-  return _chemistry.quantity(_place);
+  return _fields.quantity(_place);
 }

@@ -1,8 +1,9 @@
 #include "moose/PoetSolution.h"
 
 #include "model/Text.h"
-#include "moose/PoetChemistry.h"
+#include "moose/Objects.h"
 #include "moose/PoetMultiphysics.h"
+#include "moose/PoetRun.h"
 
 #include <algorithm>
 
@@ -24,7 +25,7 @@ PoetSolution::PoetSolution(const InputParameters & parameters) : Function(parame
 void
 PoetSolution::initialSetup()
 {
-  poet::chemistryOf(*getCheckedPointerParam<FEProblemBase *>("_fe_problem_base"), *this);
+  poet::objectOf<PoetRun>(*getCheckedPointerParam<FEProblemBase *>("_fe_problem_base"), *this);
 }
 
 void

@@ -1,7 +1,9 @@
 #include "moose/PoetTransport.h"
 
 #include "moose/Declarations.h"
-#include "moose/PoetChemistry.h"
+#include "moose/Objects.h"
+#include "moose/PoetMultiphysics.h"
+#include "moose/PoetRun.h"
 
 #include "FEProblemBase.h"
 
@@ -11,7 +13,7 @@ InputParameters
 PoetTransport::validParams()
 {
   auto params = PoetBlock::validParams(poet::inputParameters(poet::blockNamed("Transport")));
-  runOnEveryStep(params, -1001);
+  poet::runOnEveryStep(params, poet::StepPart::Transport);
   return params;
 }
 
@@ -23,11 +25,10 @@ PoetTransport::PoetTransport(const InputParameters & parameters)
 void
 PoetTransport::execute()
 {
-  if (_fe_problem.getCurrentExecuteOnFlag() != EXEC_TIMESTEP_END)
+  const auto * multiphysics = poet::findObject<PoetMultiphysics>(_fe_problem);
+  if (_fe_problem.getCurrentExecuteOnFlag() != EXEC_TIMESTEP_END ||
+      (multiphysics && multiphysics->transports()))
     return;
   TIME_SECTION("transport", 1);
-  auto & run = chemistry();
-  run.beginStep();
-  if (!run.transportedByMoose())
-    run.guarded([&] { run.simulation().transport(); });
+  run().inStep([this] { run().simulation().transport(); });
 }

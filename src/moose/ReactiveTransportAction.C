@@ -2,7 +2,10 @@
 
 #include "moose/Declarations.h"
 #include "moose/HostFiles.h"
-#include "moose/PoetChemistry.h"
+#include "moose/Objects.h"
+#include "moose/PoetCache.h"
+#include "moose/PoetFields.h"
+#include "moose/PoetRun.h"
 #include "moose/PoetSolution.h"
 #include "moose/Seals.h"
 #include "parallel/Collective.h"
@@ -10,10 +13,12 @@
 
 #include "ActionWarehouse.h"
 #include "Checkpoint.h"
+#include "CompositionDT.h"
 #include "Console.h"
 #include "FEProblemBase.h"
 #include "Factory.h"
 #include "MooseObjectAction.h"
+#include "Transient.h"
 
 #include <algorithm>
 #include <limits>
@@ -23,7 +28,19 @@ registerMooseAction("PoetApp", ReactiveTransportAction, "choose_poet_checkpoint"
 registerMooseAction("PoetApp", ReactiveTransportAction, "create_problem_custom");
 registerMooseAction("PoetApp", ReactiveTransportAction, "set_up_poet");
 registerMooseAction("PoetApp", ReactiveTransportAction, "set_up_poet_by_hand");
+registerMooseAction("PoetApp", ReactiveTransportAction, "add_poet_time_stepper");
+registerMooseAction("PoetApp", ReactiveTransportAction, "choose_poet_time_stepper");
 registerMooseAction("PoetApp", ReactiveTransportAction, "add_poet_output");
+registerMooseAction("PoetApp", ReactiveTransportAction, "add_poet_checkpoint");
+
+namespace
+{
+#if __has_include("TransientBase.h")
+using SteppedExecutioner = TransientBase;
+#else
+using SteppedExecutioner = Transient;
+#endif
+} // namespace
 
 InputParameters
 ReactiveTransportAction::validParams()
@@ -52,31 +69,28 @@ ReactiveTransportAction::act()
   // Where it can, POET is set up before the user's UserObjects, so that they may couple its fields
   else if (_current_task == (by_hand ? "set_up_poet_by_hand" : "set_up_poet"))
     setUp();
+  else if (_current_task == "add_poet_time_stepper")
+    addTimeSteppers();
+  else if (_current_task == "choose_poet_time_stepper")
+    chooseTimeStepper();
   else if (_current_task == "add_poet_output")
   {
-    tellReaders();
-    addOutput();
+    poet::findObject<PoetCache>(*_problem)->findReaders();
     addPostprocessors();
-    addCheckpointForStops();
-    _chemistry->addFiles(poet::hostFiles(_app));
+    // Older versions of MOOSE would put theirs in ./autosave_cp, where runs take each other's
+    if (!_factory.getValidParams("Checkpoint").have_parameter<Real>("wall_time_interval"))
+      addCheckpointForStops();
+    _run->guarded([&] { _run->control().addFiles(poet::hostFiles(_app)); });
   }
-}
-
-std::vector<MooseObjectAction *>
-ReactiveTransportAction::objectActions(const std::string & task) const
-{
-  std::vector<MooseObjectAction *> found;
-  if (_awh.hasActions(task))
-    for (auto * action : _awh.getActionListByName(task))
-      if (auto * object_action = dynamic_cast<MooseObjectAction *>(action))
-        found.push_back(object_action);
-  return found;
+  // Newer ones have added theirs by now, unless the input says checkpoint = false
+  else if (_current_task == "add_poet_checkpoint")
+    addCheckpointForStops();
 }
 
 bool
 ReactiveTransportAction::writtenByHand() const
 {
-  for (const auto * action : objectActions("add_user_object"))
+  for (const auto * action : poet::objectActions(_awh, "add_user_object"))
     if (action->getObjectParams().have_parameter<const Action *>("_poet_action"))
       return true;
   return false;
@@ -116,7 +130,7 @@ ReactiveTransportAction::addProblem()
 
   // With no variables of the user's, MOOSE has no equations to solve
   auto params = _factory.getValidParams("FEProblem");
-  for (auto * action : objectActions("create_problem"))
+  for (auto * action : poet::objectActions(_awh, "create_problem"))
     params.applyParameters(action->getObjectParams());
   params.set<MooseMesh *>("mesh") = _mesh.get();
   params.set<bool>("solve") = false;
@@ -142,92 +156,82 @@ ReactiveTransportAction::setUp()
                    block.help,
                    ".");
   }
-  for (const auto & [type, object] :
-       {std::pair("PoetTransport", "poet_transport"), std::pair("PoetCache", "poet_cache")})
+  const auto add = [&](const std::string & type, const std::string & object)
+  {
+    auto params = _factory.getValidParams(type);
     if (!types.count(type))
-    {
-      auto params = _factory.getValidParams(type);
       _problem->addUserObject(type, object, params);
-    }
+  };
+  add("PoetTransport", "poet_transport");
+  add("PoetCache", "poet_cache");
+  add("PoetRun", "poet_run");
 
   unsigned int checkpoints = 2;
-  for (const auto * action : objectActions("add_output"))
+  for (const auto * action : poet::objectActions(_awh, "add_output"))
     if (action->getMooseObjectType() == "Checkpoint")
       checkpoints = std::max(checkpoints, action->getObjectParams().get<unsigned int>("num_files"));
 
-  _chemistry = &poet::chemistryOf(*_problem, *poet::blocksOf(*_problem).front());
-  _chemistry->setUp(checkpoints);
+  _run = poet::findObject<PoetRun>(*_problem);
+  _run->setUp(checkpoints);
+  add("PoetFields", "poet_fields");
+  // MOOSE calls its outputs in the reverse order of their adding
+  auto params = _factory.getValidParams("PoetOutput");
+  _problem->addOutput("PoetOutput", "poet", params);
 
-  for (const auto * action : objectActions("add_function"))
+  for (const auto * action : poet::objectActions(_awh, "add_function"))
     if (action->getMooseObjectType() == "PoetSolution")
       for (THREAD_ID thread = 0; thread < libMesh::n_threads(); ++thread)
         dynamic_cast<PoetSolution &>(_problem->getFunction(action->name(), thread))
-            .lookUp(_chemistry->simulation());
+            .lookUp(_run->simulation());
 }
 
 void
-ReactiveTransportAction::tellReaders()
+ReactiveTransportAction::addTimeSteppers()
 {
-  // Any object of the user's may couple any field on any step
-  bool always = !_app.isUltimateMaster() || _problem->shouldSolve() ||
-                _app.getExecutioner()->getParam<bool>("steady_state_detection");
-  for (const auto * task : {"add_aux_kernel",
-                            "add_corrector",
-                            "add_indicator",
-                            "add_marker",
-                            "add_material",
-                            "add_mesh_modifier",
-                            "add_postprocessor",
-                            "add_reporter",
-                            "add_transfer",
-                            "add_user_object",
-                            "add_vector_postprocessor"})
-    if (_awh.hasActions(task))
-      for (const auto * action : _awh.getActionListByName(task))
-      {
-        const auto * adder = dynamic_cast<const MooseObjectAction *>(action);
-        always = always || !adder || adder->getMooseObjectType().rfind("Poet", 0) != 0;
-      }
-
-  const std::set<std::string> without_fields = {"CSV", "Console", "JSON", "PerfGraphOutput"};
-  std::vector<unsigned int> intervals;
-  for (const auto * output : _app.getOutputWarehouse().getOutputs<Output>())
+  if (!_run->simulation().settings().coupling.tolerance)
+    return;
+  auto & executioner = dynamic_cast<SteppedExecutioner &>(*_app.getExecutioner());
+  const auto add = [&](const std::string & type, InputParameters params)
   {
-    // A checkpoint's fields are replaced before anything reads them
-    if (without_fields.count(output->type()) || output->type() == "Checkpoint")
-      continue;
-    const auto & params = output->parameters();
-    const bool renamed = params.have_parameter<unsigned int>("time_step_interval");
-    intervals.push_back(params.get<unsigned int>(renamed ? "time_step_interval" : "interval"));
-    always = always || params.isParamSetByUser("sync_times_object");
-  }
+    params.set<SteppedExecutioner *>("_executioner") = &executioner;
+    _problem->addObject<TimeStepper>(type, type, params, /*threaded=*/false);
+  };
+  add("PoetTimeStepper", _factory.getValidParams("PoetTimeStepper"));
+  if (_awh.hasActions("add_time_stepper") || _awh.hasActions("add_time_steppers"))
+    return;
 
-  const auto & sync_times = _app.getOutputWarehouse().getSyncTimes();
-  always = always || (!intervals.empty() && !sync_times.empty());
-  _chemistry->setReaders(
-      [always, intervals](int step, bool last)
-      {
-        const auto due = [&](unsigned int interval) { return last || step % interval == 0; };
-        return always || std::any_of(intervals.begin(), intervals.end(), due);
-      });
+  // MOOSE adds its default only where there is no time stepper at all
+  const auto & given = executioner.parameters();
+  auto params = _factory.getValidParams("ConstantDT");
+  params.set<bool>("reset_dt") = given.get<bool>("reset_dt");
+  params.set<Real>("dt") = given.get<Real>("dt");
+  if (given.isParamSetByUser("end_time") && given.isParamSetByUser("num_steps") &&
+      !given.isParamSetByUser("dt"))
+    params.set<Real>("dt") = (given.get<Real>("end_time") - given.get<Real>("start_time")) /
+                             given.get<unsigned int>("num_steps");
+  add("ConstantDT", params);
 }
 
 void
-ReactiveTransportAction::addOutput()
+ReactiveTransportAction::chooseTimeStepper()
 {
-  auto params = _factory.getValidParams("PoetOutput");
-  _problem->addOutput("PoetOutput", "poet", params);
+  // MOOSE has combined the time steppers, but takes the result only if the input has one
+  auto & executioner = dynamic_cast<SteppedExecutioner &>(*_app.getExecutioner());
+  std::vector<TimeStepper *> steppers;
+  _problem->theWarehouse().query().condition<AttribSystem>("TimeStepper").queryInto(steppers);
+  for (auto * stepper : steppers)
+    if (!executioner.getTimeStepper() && dynamic_cast<CompositionDT *>(stepper))
+      executioner.setTimeStepper(*stepper);
 }
 
 void
 ReactiveTransportAction::addCheckpointForStops()
 {
-  // Newer versions of MOOSE add one with the run's name. The older put it in ./autosave_cp, where
-  // the runs of one folder would take each other's.
-  auto params = _factory.getValidParams("Checkpoint");
-  if (params.have_parameter<Real>("wall_time_interval") || !_app.isUltimateMaster() ||
-      !_app.getOutputWarehouse().getOutputs<Checkpoint>().empty())
+  if (!_app.isUltimateMaster() || !_app.getOutputWarehouse().getOutputs<Checkpoint>().empty())
     return;
+  auto params = _factory.getValidParams("Checkpoint");
+  if (params.have_parameter<bool>("wall_time_checkpoint"))
+    params.set<bool>("wall_time_checkpoint") = false;
   const bool renamed = params.have_parameter<unsigned int>("time_step_interval");
   params.set<unsigned int>(renamed ? "time_step_interval" : "interval") =
       std::numeric_limits<int>::max();
@@ -240,7 +244,7 @@ void
 ReactiveTransportAction::addPostprocessors()
 {
   std::set<std::string> users;
-  for (const auto * action : objectActions("add_postprocessor"))
+  for (const auto * action : poet::objectActions(_awh, "add_postprocessor"))
     users.insert(action->name());
 
   std::vector<OutputName> files;
@@ -250,7 +254,7 @@ ReactiveTransportAction::addPostprocessors()
 
   // The screen has room for a few
   const std::set<std::string> shown = {"phreeqc_solves", "cache_hit_rate"};
-  for (const auto & quantity : _chemistry->quantityNames())
+  for (const auto & quantity : poet::findObject<PoetFields>(*_problem)->quantityNames())
   {
     auto params = _factory.getValidParams("PoetPostprocessor");
     params.set<std::string>("quantity") = quantity;

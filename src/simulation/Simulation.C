@@ -347,7 +347,7 @@ Simulation::state() const
 const std::vector<double> &
 Simulation::temperature() const
 {
-  return _context->temperature.values();
+  return _context->given_temperature.values();
 }
 
 const std::vector<std::string> &

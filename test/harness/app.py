@@ -1,7 +1,9 @@
 """Starts poet-opt, and other MPI programs, from a test."""
 
 import contextlib
+import functools
 import os
+import re
 import shlex
 import signal
 import subprocess
@@ -95,3 +97,21 @@ def run(
     if result.returncode != expect_status:
         raise AssertionError(transcript(result))
     return result
+
+
+@functools.cache
+def applications() -> set[str]:
+    """Those that the program holds, as MOOSE's capabilities name them. Standalone it has none."""
+    version = run("--version").stdout
+    modules = {name.lower() for name in re.findall(r", (\w+App)\b", version)}
+    return set() if "standalone" in version else {"poetapp", *modules}
+
+
+def lacks(capabilities: str) -> str:
+    """Why the program does not meet a spec's `capabilities`, such as 'poetapp & !xfemapp'."""
+    for term in filter(None, map(str.strip, capabilities.split("&"))):
+        if not re.fullmatch(r"!?\w+app", term):
+            raise ValueError(f"The runner knows only applications as capabilities, not {term!r}")
+        if term.startswith("!") == (term.lstrip("!") in applications()):
+            return f"needs a build with {term}".replace("with !", "without ")
+    return ""

@@ -38,16 +38,12 @@ def scratch(ranks: int) -> Path:
     return root
 
 
-@functools.cache
 def has_moose() -> bool:
-    return "standalone" not in app.run("--version").stdout
+    return "poetapp" in app.applications()
 
 
 def reason_to_skip(spec: Spec) -> str:
-    needs = spec.words("required_applications") + spec.words("required_objects")
-    if "PoetStandalone" in needs:
-        return "only for the standalone build" if has_moose() else spec.text("skip")
-    return "needs the MOOSE build" if needs and not has_moose() else spec.text("skip")
+    return app.lacks(spec.text("capabilities")) or spec.text("skip")
 
 
 def ranks_for(spec: Spec, wanted: int) -> int:

@@ -11,7 +11,7 @@ from harness.specs import Spec
 
 _PARAMETERS = {
     *("type", "requirement", "detail", "design", "prereq", "heavy", "skip", "max_time", "group"),
-    *("required_applications", "required_objects", "min_parallel", "max_parallel"),
+    *("capabilities", "min_parallel", "max_parallel"),
     *("input", "cli_args", "check_input", "command", "should_execute", "no_additional_cli_args"),
     *("expect_out", "expect_err", "absent_out", "match_literal"),
     *("csvdiff", "gold_dir", "rel_err", "abs_zero"),
