@@ -56,6 +56,8 @@ private:
 
   void
   survey(int cell, const Substeps & substeps, const FlowField & flow, const Concentrations & now);
+  /// Of a link of the surveyed cell. On MODFLOW's grid, its opposite is the largest inflow.
+  Shape shapeOf(int cell, int slot) const;
   /// The mean of the components' own shares, for a link of the surveyed cell. Sets _variation.
   double meanShare(const Shape & shape, double courant, const double * own, const double * ahead);
   /// Lowers a share for the components that it would take out of bounds. Notes any overdraft.

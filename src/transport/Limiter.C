@@ -106,12 +106,37 @@ Limiter::findShares(int cell,
   for (int slot = 0; slot < links.size(); ++slot)
     if (links[slot].other >= 0 && _entering[slot] < 0)
     {
-      const double mean = meanShare(_shapes[cell * _slots + slot], courant, own, _beyond[slot]);
+      const double mean = meanShare(shapeOf(cell, slot), courant, own, _beyond[slot]);
       row[slot] = mean > 0 ? lowerShare(mean, own, _beyond[slot], overdraws) : 0;
     }
   row[_slots] = overdraws;
   for (std::size_t k = 0; overdraws && k < _solutes.size(); ++k)
     row[_slots + 1 + k] = std::max(room(k, own[k], 0), 0.);
+}
+
+Limiter::Shape
+Limiter::shapeOf(int cell, int slot) const
+{
+  Shape shape = _shapes[cell * _slots + slot];
+  const auto & layers = _domain.grid.layers;
+  if (!layers)
+    return shape;
+  const auto links = _domain.links.of(cell);
+  const auto length = [&](int of)
+  {
+    const auto & halves = layers->connections[links[of].face].lengths;
+    return halves[0] + halves[1];
+  };
+  shape.opposite = -1;
+  double most = 0;
+  for (int other = 0; other < links.size(); ++other)
+    if (_entering[other] > most && length(other) > 0)
+    {
+      most = _entering[other];
+      shape.opposite = other;
+      shape.stretch = length(slot) / length(other);
+    }
+  return shape;
 }
 
 double
@@ -133,8 +158,10 @@ Limiter::meanShare(const Shape & shape, double courant, const double * own, cons
       continue;
     _variation[k] = _influence.variation(k, rise, own[k], ahead[k]);
     // The value at the face, half a substep on: third order along a line of even cells
-    const double bend = rise - shape.stretch * (own[k] - behind[k]);
-    const double wanted = shape.reach * rise - curving * bend + _drift[k] / 2;
+    const double before = shape.stretch * (own[k] - behind[k]), bend = rise - before;
+    double wanted = shape.reach * rise - curving * bend + _drift[k] / 2;
+    if (_domain.grid.layers) // van Leer's, as in MODFLOW 6
+      wanted = before / rise > 0 ? staying * rise * (before / (before + rise)) : 0;
     const double bounded = rise > 0 ? std::min(wanted, staying * (own[k] - _low[k]))
                                     : std::max(wanted, staying * (own[k] - _high[k]));
     sum += _variation[k] * std::clamp(bounded / rise, 0., most);

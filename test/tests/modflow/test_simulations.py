@@ -143,6 +143,17 @@ class Simulations(ModflowCase):
             assert_allclose(file.get_times(), np.array(run.times) / DAY)
             np.testing.assert_array_equal(file.get_data(), run.field("Tracer").reshape(1, 1, 3))
 
+    def test_tvd_is_that_of_gwt_across_the_grid(self):
+        grid = {**column(7), "nrow": 7, "delr": [10, 14, 8, 10, 12, 9, 10]}
+        model = self.model((300, 150)).aquifer(grid, 20)
+        rim = [(r, c) for r in range(7) for c in range(7) if {r, c} & {0, 6}]
+        model.boundary("chd", "rim", [((0, r, c), 20 - 0.05 * c - 0.03 * r) for r, c in rim])
+        tracer = model.transport(scheme="tvd", porosity=0.3)
+        model.add("cnc", tracer, stress_period_data=[((0, 1, 1), 1)])
+        model.run()
+        self.convert(with_solutes=True)
+        self.assert_as_gwt(self.simulate(ranks=2), 0.02)
+
     def test_immobile_domain_and_mass_loading(self):
         model = self.strip((100, 100), (100, 100))
         tracer = model.transport(porosity=0.2)
