@@ -51,7 +51,9 @@ def ends(left, right):
     return {10: ([2], [left]), 20: ([1], [right])}
 
 
+# MOOSE of 2023 takes every path as relative to the last input
 ARGUMENTS = ["-i", "../input/tracer.i", "square.i"]
+ARGUMENTS += ["ReactiveTransport/Chemistry/input=../input/tracer.pqi"]
 
 CASES = [
     ("TRI3", PLAIN, ends(5, 4), {}),
