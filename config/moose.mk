@@ -23,7 +23,7 @@ build/moose/unity.C: FORCE
 	@mkdir -p $(@D) && printf '#include "%s"\n' $(MOOSE_SOURCES) > $@.new
 	@if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 build/moose/PoetModules.h: FORCE
-	@$(call remember,$@,#define POET_MODULES(X) $(MODULE_APPS:%=X(%)))
+	@$(call remember,$@,#define POET_MODULES(X) $(foreach app,$(MODULE_APPS),X($(app))))
 $(MOOSE_BUILD)/flags: FORCE
 	@$(call remember,$@,$(MOOSE_CXX) $(MOOSE_FLAGS))
 

@@ -83,6 +83,23 @@ declareChoice(InputParameters & params, const Parameter & parameter)
     params.addParam<MooseEnum>(parameter.name, choices, parameter.description());
 }
 
+InputParameters
+declareAll(const BlockSyntax & block, bool for_object)
+{
+  InputParameters params = emptyInputParameters();
+  params.addClassDescription(block.help);
+  for (const auto & declared : block.parameters())
+    if (const Parameter parameter = for_object ? inObject(declared) : declared;
+        !parameter.choices.empty())
+      declareChoice(params, parameter);
+    else
+      withMooseType(parameter,
+                    [&](const auto & value, auto as) {
+                      declareAs(params, parameter, converted<typename decltype(as)::Type>(value));
+                    });
+  return params;
+}
+
 /// A FileName would hide whether the user wrote a folder, which a built-in database must not have
 std::string
 databasePath(const std::string & name, const InputParameters & given, const std::string & parameter)
@@ -124,17 +141,21 @@ objectType(const BlockSyntax & block)
 InputParameters
 inputParameters(const BlockSyntax & block)
 {
-  InputParameters params = emptyInputParameters();
-  params.addClassDescription(block.help);
-  for (const auto & parameter : block.parameters())
-    if (!parameter.choices.empty())
-      declareChoice(params, parameter);
-    else
-      withMooseType(parameter,
-                    [&](const auto & value, auto as) {
-                      declareAs(params, parameter, converted<typename decltype(as)::Type>(value));
-                    });
-  return params;
+  return declareAll(block, false);
+}
+
+Parameter
+inObject(Parameter parameter)
+{
+  if (parameter.name == "type")
+    parameter.name = "kind";
+  return parameter;
+}
+
+InputParameters
+objectParameters(const BlockSyntax & block)
+{
+  return declareAll(block, true);
 }
 
 std::optional<Value>

@@ -38,7 +38,7 @@ class SettingsObject : public PoetBlock
 public:
   static InputParameters validParams()
   {
-    return PoetBlock::validParams(poet::inputParameters(poet::syntax()[slot]));
+    return PoetBlock::validParams(poet::objectParameters(poet::syntax()[slot]));
   }
   SettingsObject(const InputParameters & parameters) : PoetBlock(parameters, &poet::syntax()[slot])
   {

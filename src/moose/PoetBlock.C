@@ -40,10 +40,11 @@ PoetBlock::fill(poet::Settings & settings) const
 {
   if (!_block)
     return {};
-  return _block->fill(settings,
-                      _item,
-                      [this](const poet::Parameter & parameter)
-                      { return poet::givenValue(parameter, written()); });
+  return _block->fill(
+      settings,
+      _item,
+      [this](const poet::Parameter & parameter)
+      { return poet::givenValue(_action ? parameter : poet::inObject(parameter), written()); });
 }
 
 std::string

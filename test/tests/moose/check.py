@@ -143,6 +143,16 @@ def splitting():
     assert_allclose(series["entered_inlet_water"], 3.6e-7 * series["time"])
 
 
+def source_kind():
+    for file, block, types in (
+        ("column.i", "ReactiveTransport/Sources/pool", ["type=fixed"]),
+        ("by_hand.i", "UserObjects/pool", ["type=PoetSource", "kind=fixed"]),
+    ):
+        lines = [f"{block}/{line}" for line in (*types, "point=0.015 0 0", "solution=2")]
+        run("-i", file, *lines, "Executioner/num_steps=1", "Outputs/file_base=kind_out")
+        assert_allclose(Run("kind_out").field("Ca")[7], 0.6e-3 / 1.003, rtol=1e-3)
+
+
 def syntax():
     text = run("--json", ranks=1).stdout
     data = json.loads(text.split("**START JSON DATA**")[1].split("**END JSON DATA**")[0])
