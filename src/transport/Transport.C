@@ -161,8 +161,11 @@ Transport::disperse(const Movement & movement,
   if (!_dispersion)
     return;
   const std::pair plan(dt, static_cast<int>(std::min(std::ceil(substeps), most_substeps)));
+  // Where water flows, the splitting's error hides what more substeps of the cross terms would gain
+  const double most =
+      _mixings.flows && parts > 2 ? std::ceil(most_substeps / parts) : most_substeps;
   if (plan != _planned)
-    _dispersion->plan(dt, plan.second, std::ceil(most_substeps / parts), is_explicit);
+    _dispersion->plan(dt, plan.second, most, is_explicit);
   _planned = plan;
   _dispersion->advance(_now, crossings);
 }

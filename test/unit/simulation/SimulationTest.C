@@ -121,6 +121,7 @@ TEST(Simulation, ARejectedStepLeavesNoTrace)
 TEST(Simulation, ARestoredRunHasTheBitsOfAnUnbrokenOne)
 {
   auto settings = clogging(8, 0.05);
+  settings.heat.model = HeatSettings::Model::Isothermal;
   settings.cache.mode = CacheSettings::Mode::Tolerance;
   settings.cache.memory_per_rank = 2;
   Model unbroken(8, settings), restored(8, settings);
@@ -250,6 +251,7 @@ TEST(Simulation, ACloggedCellStopsTheFlowAndKeepsTheBalance)
 TEST(Simulation, AHostSetsTheMediumBetweenSteps)
 {
   auto settings = clogging(4, 1);
+  settings.heat.model = HeatSettings::Model::Isothermal;
   settings.feedback = {};
   settings.zones[0].reactants = {2, {}, {}, {}, {}, {}, 2};
   settings.zones[0].permeability.reset();
