@@ -470,7 +470,7 @@ EquationStep::react(CellStates & cells, double time, double dt, const ReadCells 
   fillVacancies();
   solveOpen();
   takeBack(cells);
-  solveOpen();
+  solveOpen(); // what a borrower has left unsolved, after a failure
   scatter(cells);
   agree();
   return _rest;

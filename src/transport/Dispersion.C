@@ -3,6 +3,7 @@
 #include "model/Error.h"
 #include "model/WideVectors.h"
 #include "parallel/Reduce.h"
+#include "transport/ImplicitMatrix.h"
 
 #include <algorithm>
 #include <cmath>
@@ -106,25 +107,7 @@ Dispersion::planSystem()
     _implicit.push_back((1 - part) * conductance[f]);
   }
 
-  std::vector<double> diagonal(grid.owned);
-  for (int cell = 0; cell < grid.owned; ++cell)
-  {
-    diagonal[cell] = water[cell] > 0 ? water[cell] / _substep : 1;
-    for (const auto & link : _domain.links.of(cell))
-      diagonal[cell] += _implicit[link.face];
-  }
-  auto coupling = _implicit;
-  if (_fixed)
-  {
-    std::vector<double> is_fixed(grid.owned);
-    for (const auto & entry : *_fixed)
-      is_fixed[entry.cell] = 1;
-    _domain.halo.extend(is_fixed);
-    for (std::size_t f = 0; f < grid.faces.size(); ++f)
-      if (const auto & face = grid.faces[f];
-          face.neighbour >= 0 && is_fixed[face.cell] + is_fixed[face.neighbour] > 0)
-        coupling[f] = 0;
-  }
+  const auto [diagonal, coupling] = ImplicitMatrix(_domain, water, _substep, _implicit, _fixed);
   const bool is_stiff =
       sumOver(_domain.comm, stiffness) > stiff * static_cast<double>(grid.total_cells);
   if (is_stiff || LinearSystem::hasOptions("dispersion"))

@@ -2,6 +2,7 @@
 
 #include "model/Geometry.h"
 #include "parallel/Reduce.h"
+#include "transport/ImplicitMatrix.h"
 
 #include <algorithm>
 #include <cmath>
@@ -103,25 +104,7 @@ SpeciesDiffusion::plan(double length)
     if (open > most_open)
       _implicit[f] = (1 - most_open / open) * _fastest * _tensor->conductance[f];
   }
-  std::vector<double> diagonal(grid.owned);
-  for (int cell = 0; cell < grid.owned; ++cell)
-  {
-    diagonal[cell] = _water[cell] > 0 ? _water[cell] / length : 1;
-    for (const auto & link : _domain.links.of(cell))
-      diagonal[cell] += _implicit[link.face];
-  }
-  auto coupling = _implicit;
-  if (_fixed)
-  {
-    std::vector<double> is_fixed(grid.owned, 0);
-    for (const auto & entry : *_fixed)
-      is_fixed[entry.cell] = 1;
-    _domain.halo.extend(is_fixed);
-    for (std::size_t f = 0; f < grid.faces.size(); ++f)
-      if (const auto & face = grid.faces[f];
-          face.neighbour >= 0 && is_fixed[face.cell] + is_fixed[face.neighbour] > 0)
-        coupling[f] = 0;
-  }
+  const auto [diagonal, coupling] = ImplicitMatrix(_domain, _water, length, _implicit, _fixed);
   using Preconditioner = LinearSystem::Preconditioner;
   const bool is_stiff = grid.dimension > 1 && _most_open > 1000 * most_open;
   _system.emplace(_domain,
