@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -27,6 +28,8 @@ struct ChemistrySettings
   Units output_units = Units::MolPerLitreOfPores;
   /// Whether cells of one zone may come to hold unlike amounts of rock for a litre of water
   bool rescaled = false;
+  /// The value of each "${...}" of the PHREEQC file, by the text between its braces
+  std::map<std::string, std::string> values;
 };
 
 /// PHREEQC's numbers of what a cell holds at time 0
@@ -60,7 +63,8 @@ struct CacheSettings
   std::vector<unsigned int> variable_digits; ///< ...and those digits
   double memory_per_rank = 128;              ///< MB
   Locking locking = Locking::None;
-  std::string load, save; ///< empty for none
+  std::string load, save;            ///< empty for none
+  bool skip_other_chemistry = false; ///< in `load`, which is otherwise refused
 
   bool usesEquations() const
   {
