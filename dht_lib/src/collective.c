@@ -79,7 +79,8 @@ wait_for(DHT * table, int count, MPI_Request * requests, Exchange * exchange)
 static int
 meet(DHT * table, int status, int * flag, Exchange * exchange)
 {
-  int values[] = {dht_storage_sync(table) ? DHT_ERR_MPI : status, *flag};
+  int values[] = {dht_remote_settle(table) || dht_storage_sync(table) ? DHT_ERR_MPI : status,
+                  *flag};
   MPI_Request request = MPI_REQUEST_NULL;
   // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): wait_for completes the request
   const int failed =

@@ -51,6 +51,7 @@ typedef struct
   char * own;
   char ** parts; /* by rank; NULL where it takes RMA */
   int is_segment;
+  int is_from_mpi; /* `own` belongs to the window */
   MPI_Win window;  /* MPI_WIN_NULL if no rank needs RMA */
   int by_messages; /* in place of RMA */
 } Storage;
@@ -271,6 +272,8 @@ uint8_t * dht_direct_write(
 Remote * dht_remote_create(const DHT * table);
 void dht_remote_free(Remote * remote);
 int dht_remote_access(DHT * table, const Items * items, const Address * at, size_t count);
+/* Posts the use marks that this rank's reads still owe. */
+int dht_remote_settle(DHT * table);
 
 /* messages.c: the same where there is no window */
 Messages * dht_messages_create(const DHT * table);

@@ -1,6 +1,8 @@
 /* Reads and writes by RMA. A chunk of keys moves in three rounds: fetch their sets, fetch the
- * buckets whose fingerprints match, then put back what changed. */
-#include "transfer.h"
+ * buckets whose fingerprints match, then put back what changed. A lock-free read of keys whose
+ * sets this rank has seen before needs only the first, for their buckets come with the sets. */
+#include "hints.h"
+#include "marks.h"
 
 enum
 {
@@ -13,6 +15,7 @@ typedef struct
 {
   Set before;
   Set after;
+  const char * fetched;
   int owner;
   uint32_t set;
   uint32_t written;      /* a bit for each way that gets a new bucket ... */
@@ -25,6 +28,7 @@ typedef struct
   const char * fetched;
   uint32_t candidates; /* slots still to look at */
   int found;           /* slot, or NONE */
+  int hint;            /* slot that was fetched with the sets, or NO_HINT */
   int attempts;
   int twin; /* a later request for the same key, which stands for this one, or NONE */
 } Request;
@@ -37,6 +41,8 @@ struct Remote
   size_t line_count;
   int * index; /* open addressing, first over the keys and then over the lines */
   int crowded; /* a first set of the last chunk was */
+  Set * hints;
+  Marks marks;
 };
 
 /* One chunk on its way. */
@@ -59,9 +65,11 @@ dht_remote_create(const DHT * table)
   remote->requests = malloc(chunk * sizeof *remote->requests);
   remote->lines = malloc(2 * chunk * sizeof *remote->lines);
   remote->index = malloc(4 * chunk * sizeof *remote->index);
-  if (!dht_transfer_create(
-          &remote->transfer, chunk * PIECES_PER_KEY, chunk * (table->stride + 2 * sizeof(Set))) &&
-      remote->requests && remote->lines && remote->index)
+  remote->hints = calloc(HINTED_SETS, sizeof *remote->hints);
+  if (!dht_transfer_create(&remote->transfer,
+                           chunk * PIECES_PER_KEY + MAX_OWED,
+                           chunk * (table->stride + 2 * sizeof(Set))) &&
+      remote->requests && remote->lines && remote->index && remote->hints)
     return remote;
   dht_remote_free(remote);
   return NULL;
@@ -76,6 +84,7 @@ dht_remote_free(Remote * remote)
   free(remote->requests);
   free(remote->lines);
   free(remote->index);
+  free(remote->hints);
   free(remote);
 }
 
@@ -91,6 +100,13 @@ destination_of(const Job * job, size_t i)
   return job->items->destinations + job->at[i].item * job->table->data_size;
 }
 
+/* Such a read takes no lock, so it may fetch a bucket early and put its mark late. */
+static int
+is_free_read(const Job * job)
+{
+  return !job->items->sources && job->table->options.locking == DHT_LOCK_FREE;
+}
+
 static Pair
 pair_of(const Job * job, size_t i)
 {
@@ -100,12 +116,18 @@ pair_of(const Job * job, size_t i)
   return pair;
 }
 
+static uint32_t
+index_size(const Job * job)
+{
+  return 4 * (uint32_t)job->count;
+}
+
 /* Returns the index's size. */
 static uint32_t
 clear_index(const Job * job)
 {
-  memset(job->remote->index, 0xff, 4 * job->count * sizeof *job->remote->index);
-  return 4 * (uint32_t)job->count;
+  memset(job->remote->index, 0xff, index_size(job) * sizeof *job->remote->index);
+  return index_size(job);
 }
 
 static void
@@ -120,7 +142,7 @@ start_requests(const Job * job)
            (job->at[index[probe]].digest != job->at[i].digest ||
             memcmp(key_of(job, (size_t)index[probe]), key_of(job, i), job->table->key_size) != 0))
       probe = (probe + 1) % size;
-    job->remote->requests[i] = (Request){.found = NONE, .twin = index[probe]};
+    job->remote->requests[i] = (Request){.found = NONE, .hint = NO_HINT, .twin = index[probe]};
     if (index[probe] == NONE)
       index[probe] = (int)i;
   }
@@ -141,7 +163,7 @@ line_for(Remote * remote, uint32_t size, int owner, uint32_t set)
   line->owner = owner;
   line->set = set;
   line->written = 0;
-  transfer_add(&remote->transfer, owner, set_offset(set), sizeof(Set));
+  line->fetched = transfer_add(&remote->transfer, owner, set_offset(set), sizeof(Set));
   return line;
 }
 
@@ -153,46 +175,9 @@ fetch_lines(const Job * job, size_t first)
   const int status = dht_transfer_run(job->table, &remote->transfer, GET);
   for (size_t i = first; i < remote->line_count && !status; ++i)
   {
-    memcpy(
-        &remote->lines[i].before, remote->transfer.data + (i - first) * sizeof(Set), sizeof(Set));
+    memcpy(&remote->lines[i].before, remote->lines[i].fetched, sizeof(Set));
     remote->lines[i].after = remote->lines[i].before;
   }
-  return status;
-}
-
-/* A read needs a key's second set only if the first is crowded. Once that has happened, both come
- * in one round. */
-static int
-fetch_sets(const Job * job)
-{
-  Remote * remote = job->remote;
-  Request * requests = remote->requests;
-  const uint32_t size = clear_index(job);
-  const int both = remote->crowded || job->items->sources;
-  remote->line_count = 0;
-  for (size_t i = 0; i < job->count; ++i)
-    for (int side = 0; side < 2 && requests[i].twin == NONE; ++side)
-      requests[i].line[side] =
-          line_for(remote, size, job->at[i].owner, job->at[i].set[side && both]);
-  int status = fetch_lines(job, 0);
-
-  const size_t fetched = remote->line_count;
-  remote->crowded = 0;
-  for (size_t i = 0; i < job->count && !status; ++i)
-    if (requests[i].twin == NONE &&
-        set_is_crowded(&requests[i].line[0]->after, ways_of(job->table, job->at[i].set[0])))
-    {
-      requests[i].line[1] = line_for(remote, size, job->at[i].owner, job->at[i].set[1]);
-      remote->crowded = 1;
-    }
-  if (!status)
-    status = fetch_lines(job, fetched);
-  for (size_t i = 0; i < job->count && !status; ++i)
-    if (requests[i].twin == NONE)
-    {
-      const Pair pair = pair_of(job, i);
-      requests[i].candidates = pair_match(&pair, job->at[i].print);
-    }
   return status;
 }
 
@@ -233,6 +218,81 @@ examine(const Job * job, size_t i)
     ++table->counters.invalidations;
   }
   request->candidates &= request->candidates - 1;
+}
+
+static uint32_t
+matches_of(const Job * job, size_t i)
+{
+  const Pair pair = pair_of(job, i);
+  return pair_match(&pair, job->at[i].print);
+}
+
+/* A read needs a key's second set only if the first is crowded. Once that has happened, both come
+ * in this round. */
+static int
+fetch_first_sets(const Job * job)
+{
+  DHT * table = job->table;
+  Remote * remote = job->remote;
+  const uint32_t size = clear_index(job);
+  remote->line_count = 0;
+  for (size_t i = 0; i < job->count; ++i)
+  {
+    Request * request = &remote->requests[i];
+    const Address * at = &job->at[i];
+    if (request->twin != NONE)
+      continue;
+    if (is_free_read(job))
+      request->hint = hinted_slot(table, remote->hints, at);
+    const int both =
+        request->hint == NO_HINT ? remote->crowded || job->items->sources : request->hint >= WAYS;
+    for (int side = 0; side < 2; ++side)
+      request->line[side] = line_for(remote, size, at->owner, at->set[side && both]);
+    if (request->hint != NO_HINT)
+      request->fetched = transfer_add_bucket(table,
+                                             &remote->transfer,
+                                             at->owner,
+                                             bucket_at(table, at, (unsigned)request->hint),
+                                             table->stride);
+  }
+  const int status = fetch_lines(job, 0);
+
+  /* A hinted bucket counts only if the sets, as they are now, would have led there first. */
+  for (size_t i = 0; i < job->count && !status; ++i)
+  {
+    Request * request = &remote->requests[i];
+    const uint32_t matches = request->hint == NO_HINT ? 0 : matches_of(job, i);
+    if (matches && (int)lowest_bit(matches) == request->hint)
+    {
+      request->candidates = matches;
+      examine(job, i);
+    }
+  }
+  return status;
+}
+
+/* Also gives each request that is still open its candidates. */
+static int
+fetch_second_sets(const Job * job)
+{
+  Remote * remote = job->remote;
+  Request * requests = remote->requests;
+  const size_t fetched = remote->line_count;
+  remote->crowded = 0;
+  for (size_t i = 0; i < job->count; ++i)
+    if (requests[i].twin == NONE &&
+        set_is_crowded(&requests[i].line[0]->after, ways_of(job->table, job->at[i].set[0])))
+    {
+      if (requests[i].found == NONE)
+        requests[i].line[1] =
+            line_for(remote, index_size(job), job->at[i].owner, job->at[i].set[1]);
+      remote->crowded = 1;
+    }
+  const int status = fetch_lines(job, fetched);
+  for (size_t i = 0; i < job->count && !status; ++i)
+    if (requests[i].twin == NONE && requests[i].found == NONE)
+      requests[i].candidates = matches_of(job, i);
+  return status;
 }
 
 /* One round as a rule; more after a torn read or a fingerprint that matched by chance. */
@@ -371,6 +431,31 @@ add_changes(Transfer * transfer, const Line * line)
     add_field(transfer, line, &after->hand, 1);
 }
 
+/* Returns whether the line's changes were only marks, and have found room among those owed. */
+static int
+owe_marks(Marks * marks, const Line * line)
+{
+  if (marks->count + WAYS > MAX_OWED ||
+      memcmp(line->before.print, line->after.print, sizeof line->after.print) != 0)
+    return 0;
+  for (unsigned way = 0; way < WAYS; ++way)
+    if (line->after.mark[way] != line->before.mark[way])
+      marks->owed[marks->count++] =
+          (Mark){line->owner, set_offset(line->set) + offsetof(Set, mark) + way};
+  return 1;
+}
+
+static int
+finish_free_read(const Job * job)
+{
+  Remote * remote = job->remote;
+  for (size_t i = 0; i < remote->line_count; ++i)
+    if (job->count > 1 || !owe_marks(&remote->marks, &remote->lines[i]))
+      add_changes(&remote->transfer, &remote->lines[i]);
+  const int status = dht_transfer_run(job->table, &remote->transfer, POST);
+  return status || remote->marks.count + WAYS <= MAX_OWED ? status : dht_remote_settle(job->table);
+}
+
 static int
 put_back(const Job * job)
 {
@@ -388,8 +473,21 @@ put_back(const Job * job)
       add_buckets(job, &remote->lines[i]);
     add_changes(&remote->transfer, &remote->lines[i]);
   }
-  const int may_lag = !writing && job->table->options.locking == DHT_LOCK_FREE;
-  return dht_transfer_run(job->table, &remote->transfer, may_lag ? POST : PUT);
+  return dht_transfer_run(job->table, &remote->transfer, PUT);
+}
+
+static void
+keep_hints(const Job * job)
+{
+  Remote * remote = job->remote;
+  for (const Line * line = remote->lines; line < remote->lines + remote->line_count; ++line)
+    *hint_for(job->table, remote->hints, line->owner, line->set) = line->after;
+}
+
+int
+dht_remote_settle(DHT * table)
+{
+  return dht_marks_send(table, &table->remote->marks, &table->remote->transfer);
 }
 
 static int
@@ -397,7 +495,11 @@ run(DHT * table, const Items * items, const Address * at, size_t count)
 {
   const Job job = {table, table->remote, items, at, count};
   start_requests(&job);
-  int status = fetch_sets(&job);
+  int status = items->sources ? dht_remote_settle(table) : DHT_SUCCESS;
+  if (!status)
+    status = fetch_first_sets(&job);
+  if (!status)
+    status = fetch_second_sets(&job);
   if (!status)
     status = search_buckets(&job);
   if (status)
@@ -406,7 +508,9 @@ run(DHT * table, const Items * items, const Address * at, size_t count)
     place_writes(&job);
   else
     report_reads(&job);
-  return put_back(&job);
+  if (table->options.locking == DHT_LOCK_FREE)
+    keep_hints(&job);
+  return is_free_read(&job) ? finish_free_read(&job) : put_back(&job);
 }
 
 int

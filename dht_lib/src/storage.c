@@ -2,17 +2,22 @@
  *
  * The segments are System V's and not MPI_Win_allocate_shared's. They are known to be zero without
  * being touched, a refusal is a plain error on the rank that meets it, and they do not live in
- * /dev/shm, where a sparse file that outgrows the file system ends in SIGBUS. */
+ * /dev/shm, where a sparse file that outgrows the file system ends in SIGBUS.
+ *
+ * Where the ranks of a node are told to use RMA among themselves, MPI allocates the window if it
+ * can. In memory that is not its own, it would pay a system call for every piece. */
 #include "internal.h"
 
 #include <sys/mman.h>
 #include <sys/shm.h>
+#include <sys/statvfs.h>
 #include <time.h>
 #include <unistd.h>
 
 enum
 {
-  MAX_ENTRY_BYTES = 1 << 30
+  MAX_ENTRY_BYTES = 1 << 30,
+  WINDOW_OVERHEAD = 1 << 22 /* bytes a rank that MPI may need beside the part */
 };
 
 typedef struct
@@ -59,7 +64,7 @@ attach(int64_t id)
 static void
 unmap(const DHT * table, Storage * storage)
 {
-  if (!storage->is_segment && storage->own)
+  if (!storage->is_segment && !storage->is_from_mpi && storage->own)
     munmap(storage->own, storage->bytes);
   for (int rank = 0; storage->parts && rank < table->ranks; ++rank)
   {
@@ -154,14 +159,51 @@ map_parts(const DHT * table, Segment * segments, Storage * storage, int * everyo
   return agree(table, status);
 }
 
+/* Collective. MPI libraries keep a node's windows in /dev/shm, and may hang if it is too small. */
+static int
+may_allocate(const DHT * table, const Storage * storage)
+{
+  MPI_Comm node = MPI_COMM_NULL;
+  int members = 0;
+  if (table->options.ranks_per_node != 1)
+    return 0;
+  if (!MPI_Comm_split_type(table->comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node))
+  {
+    MPI_Comm_size(node, &members);
+    MPI_Comm_free(&node);
+  }
+  struct statvfs room;
+  const double needed = 2.0 * members * ((double)storage->bytes + WINDOW_OVERHEAD);
+  const int fits = members > 1 && !statvfs("/dev/shm", &room) &&
+                   (double)room.f_bavail * (double)room.f_frsize > needed;
+  return !agree(table, fits ? DHT_SUCCESS : DHT_ERR_MEMORY);
+}
+
+static void
+move_part(const DHT * table, Storage * storage, char * base)
+{
+  munmap(storage->own, storage->bytes);
+  storage->own = memset(base, 0, storage->bytes);
+  storage->is_from_mpi = 1;
+  if (storage->parts[table->rank])
+    storage->parts[table->rank] = base;
+}
+
 static int
 open_window(const DHT * table, Storage * storage)
 {
   MPI_Win window = MPI_WIN_NULL;
-  int status =
-      agree(table,
-            mpi_status(MPI_Win_create(
-                storage->own, (MPI_Aint)storage->bytes, 1, MPI_INFO_NULL, table->comm, &window)));
+  const MPI_Aint bytes = (MPI_Aint)storage->bytes;
+  char * base = NULL;
+  const int allocated = may_allocate(table, storage) &&
+                        !agree(table,
+                               mpi_status(MPI_Win_allocate(
+                                   bytes, 1, MPI_INFO_NULL, table->comm, (void *)&base, &window)));
+  int status = DHT_SUCCESS;
+  if (!allocated)
+    status = agree(
+        table,
+        mpi_status(MPI_Win_create(storage->own, bytes, 1, MPI_INFO_NULL, table->comm, &window)));
   if (status)
     return status;
   MPI_Win_set_errhandler(window, MPI_ERRORS_RETURN);
@@ -175,8 +217,11 @@ open_window(const DHT * table, Storage * storage)
     return status;
   }
   storage->window = window;
+  if (allocated)
+    move_part(table, storage, base);
+  __atomic_thread_fence(__ATOMIC_SEQ_CST);
   if (table->options.locking != DHT_LOCK_COARSE)
-    status = mpi_status(MPI_Win_lock_all(MPI_MODE_NOCHECK, window));
+    status = mpi_status(MPI_Win_lock_all(MPI_MODE_NOCHECK, window) || MPI_Win_sync(window));
   return agree(table, status);
 }
 

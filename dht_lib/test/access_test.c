@@ -197,6 +197,85 @@ no_eviction_until_well_filled(void)
   destroy(table);
 }
 
+static uint64_t gets_made, puts_made;
+
+int
+MPI_Get(void * to,
+        int count,
+        MPI_Datatype type,
+        int owner,
+        MPI_Aint offset,
+        int repeats,
+        MPI_Datatype layout,
+        MPI_Win window)
+{
+  ++gets_made;
+  return PMPI_Get(to, count, type, owner, offset, repeats, layout, window);
+}
+
+int
+MPI_Put(const void * from,
+        int count,
+        MPI_Datatype type,
+        int owner,
+        MPI_Aint offset,
+        int repeats,
+        MPI_Datatype layout,
+        MPI_Win window)
+{
+  ++puts_made;
+  return PMPI_Put(from, count, type, owner, offset, repeats, layout, window);
+}
+
+/* In a table so full that keys lie in their second sets too. */
+static void
+a_read_takes_one_round_trip(void)
+{
+  const size_t count = 300 * (size_t)ranks;
+  DHT * table = create(400);
+  offer(table, 0, rank ? 0 : count, 1);
+  gets_made = puts_made = 0;
+  for (uint64_t id = 0; id < count && !rank; ++id)
+    CHECK(hits(table, id, 1, 1) == 1);
+  const uint64_t remote = 300 * (uint64_t)last_rank;
+  CHECK(gets_made <= remote * 5 / 4 && puts_made <= remote / 10);
+  destroy(table);
+}
+
+/* What a rank remembers of other ranks' sets is out of date after each round. */
+static void
+old_hints_do_not_mislead(void)
+{
+  DHT * table = create(40);
+  for (uint64_t round = 1; round <= 4; ++round)
+  {
+    offer(table, 1000 * round, 150 * (size_t)ranks, 1);
+    offer(table, 0, 20, round);
+    size_t found = 0;
+    for (uint64_t id = 0; id < 20; ++id)
+      found += hits(table, id, 1, round);
+    CHECK(found >= 18 && found == hits(table, 0, 20, round));
+    OK(DHT_resize(table, round % 2 ? 23 : 40));
+  }
+  destroy(table);
+}
+
+static void
+single_reads_mark_as_batches_do(void)
+{
+  uint64_t digests[2];
+  for (int singly = 0; singly < 2; ++singly)
+  {
+    DHT * table = create(100);
+    offer(table, 0, 70, 1);
+    for (uint64_t id = 0; id < 60; id += singly ? 1 : 60)
+      hits(table, id, singly ? 1 : 60, 1);
+    digests[singly] = image_digest(table);
+    destroy(table);
+  }
+  CHECK(digests[0] == digests[1]);
+}
+
 static void
 paths_and_overhead(void)
 {
@@ -240,6 +319,9 @@ const Test access_tests[] = {
     {"colliding_keys", colliding_keys, EACH_VARIANT},
     {"eviction_keeps_what_is_used", eviction_keeps_what_is_used, EACH_PATH},
     {"no_eviction_until_well_filled", no_eviction_until_well_filled, ONCE},
+    {"a_read_takes_one_round_trip", a_read_takes_one_round_trip, EACH_PATH},
+    {"old_hints_do_not_mislead", old_hints_do_not_mislead, EACH_PATH},
+    {"single_reads_mark_as_batches_do", single_reads_mark_as_batches_do, EACH_PATH},
     {"paths_and_overhead", paths_and_overhead, EACH_VARIANT},
     {"pages_are_taken_on_use", pages_are_taken_on_use, ONCE},
     {NULL, NULL, ONCE}};
