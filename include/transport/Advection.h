@@ -77,6 +77,8 @@ private:
     std::unique_ptr<Halo> halo; ///< of this level's ghosts and all finer ones; none at level 0
   };
 
+  /// As planned
+  void sweep(const Movement & movement, Concentrations & now, Crossings & crossings);
   void plan(const Movement & movement, Concentrations & now, const Crossings & crossings);
   /// Adds the cell to its level, unless it is implicit; then it returns it
   std::optional<ImplicitCells::Cell> planCell(const Movement & movement,
@@ -129,5 +131,6 @@ private:
   std::vector<Passage> _inlets;
   int _scratch_rows = 0;
   bool _water_changes = false;
+  double _overhang = 0; ///< of the whole step
 };
 } // namespace poet

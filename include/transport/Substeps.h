@@ -30,6 +30,8 @@ struct Substeps
   std::vector<double> courant;
   /// Rounding the count down may leave a Courant number of 1 + 1e-9. Fluxes times this do not.
   double flux_scale = 1;
+  /// If one substep fewer would only just fail to do: the part of the step that it would leave
+  double overhang = 0;
   /// Cell updates in a step, over all ranks, with each choice of `substeps`
   double global_work = 0, local_work = 0;
 };

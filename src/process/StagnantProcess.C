@@ -61,8 +61,9 @@ reacts(const Reactants & r)
 double
 countOf(double number)
 {
-  constexpr double rounding = 1e-9;
-  return std::max(std::ceil(number * (1 - rounding)), 1.);
+  // Round parameters must keep their count when they are nudged, for a derivative
+  constexpr double nudge = 2e-3;
+  return std::max(std::ceil(number * (1 - nudge)), 1.);
 }
 } // namespace
 

@@ -28,7 +28,31 @@ void
 Advection::advance(const Movement & movement, Concentrations & now, Crossings & crossings)
 {
   if (movement.differs || !_substeps)
+  {
     plan(movement, now, crossings);
+    _overhang = _substeps->overhang;
+  }
+  if (_overhang == 0)
+    return sweep(movement, now, crossings);
+
+  // One more equal substep would make the numerical dispersion jump, right at a round Courant
+  // number, where a calibration is likely to start. So the overhang is a substep of its own.
+  std::vector<double> water = movement.water_before;
+  for (std::size_t cell = 0; cell < water.size(); ++cell)
+    water[cell] += _overhang * (movement.water_after[cell] - water[cell]);
+  const double first = _overhang * movement.dt;
+  for (const Movement & part :
+       {Movement{movement.flow, first, movement.water_before, water, true},
+        Movement{movement.flow, movement.dt - first, water, movement.water_after, true}})
+  {
+    plan(part, now, crossings);
+    sweep(part, now, crossings);
+  }
+}
+
+void
+Advection::sweep(const Movement & movement, Concentrations & now, Crossings & crossings)
+{
   if (_limiter)
     _limiter->setScales(movement.water_after, now);
 

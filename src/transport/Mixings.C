@@ -11,6 +11,8 @@ namespace
 {
 /// Keeps a count from depending on the last bits of a round diffusion number
 constexpr double rounding = 1e-9;
+/// And from changing where the parameters of such a number are nudged, for a derivative
+constexpr double nudge = 2e-3;
 /// Up to this diffusion number, D dt / dx^2 = 1 in a column, a step stays whole
 constexpr double longest_whole_step = 2;
 
@@ -85,7 +87,7 @@ Mixings::Mixings(const Domain & domain,
 double
 Mixings::needed() const
 {
-  const double number = typical * (1 - rounding);
+  const double number = typical * (1 - nudge);
   return number > longest_whole_step ? std::ceil(number) : 1;
 }
 

@@ -16,6 +16,8 @@ namespace
 constexpr double absurd_substeps = 1e9;
 /// A thin cell that needs more substeps gets only as many as another cell needs
 constexpr double most_for_thin = 64;
+/// The largest overhang, as a part of the step and of a substep
+constexpr double overhang_of_step = 2e-3, overhang_of_substep = 0.01;
 
 /// How often each owned cell's water is replaced in the step
 std::vector<double>
@@ -89,12 +91,12 @@ Substeps::Substeps(Domain & domain,
 {
   const int owned = domain.grid.owned;
   const bool is_tvd = settings.scheme == TransportSettings::Scheme::Tvd;
-  std::vector<double> needed(owned);
+  std::vector<double> needed(owned), exact(owned);
   for (int cell = 0; cell < owned; ++cell)
   {
     const double factor = is_tvd ? spreading(domain, movement.flow, cell) : 1;
-    needed[cell] = std::ceil(courant[cell] / std::min(settings.cfl, 1 / factor) - 1e-9);
-    needed[cell] = std::max(needed[cell], 1.);
+    exact[cell] = courant[cell] / std::min(settings.cfl, 1 / factor);
+    needed[cell] = std::max(std::ceil(exact[cell] - 1e-9), 1.);
   }
   if (auto marks = limitThinCells(domain, movement.flow.is_thin, needed))
   {
@@ -104,7 +106,7 @@ Substeps::Substeps(Domain & domain,
   for (int cell = 0; cell < owned; ++cell)
     courant[cell] = isImplicit(cell) ? 0 : courant[cell];
 
-  std::vector<double> sums, maxima{1, -absurd_substeps};
+  std::vector<double> sums, maxima{1, -absurd_substeps, 0};
   together(domain.comm,
            [&]
            {
@@ -116,12 +118,16 @@ Substeps::Substeps(Domain & domain,
                              ", which holds too little water for the flow through it. Check the "
                              "units of rates and permeabilities, or shorten the step.");
                maxima[0] = std::max(maxima[0], needed[cell]);
+               maxima[2] = std::max(maxima[2], isImplicit(cell) ? 0 : exact[cell]);
                if (movement.water_after[cell] > 0)
                  maxima[1] = std::max(maxima[1], -needed[cell]);
              }
            });
   sumAndMaxOver(domain.comm, sums, maxima);
   const double most = maxima[0], least = std::min(most, -maxima[1]);
+  if (const double over = maxima[2] - (most - 1);
+      over > 0 && over <= std::min(overhang_of_step * (most - 1), overhang_of_substep))
+    overhang = over / maxima[2];
   for (const int cell : finest_cells)
     needed[cell] = most;
 

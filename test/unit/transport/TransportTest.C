@@ -209,7 +209,7 @@ TEST(Advection, GivesTheSameBitsOnAnyNumberOfRanks)
 TEST(Advection, CountsSubstepsByTheCourantNumber)
 {
   for (const auto & [dt, cfl, substeps] :
-       {std::tuple{0.1, 1., 1}, {1., 1., 1}, {1 + 5e-10, 1., 1}, {1 + 2e-9, 1., 2}, {3., 0.5, 6}})
+       {std::tuple{0.1, 1., 1}, {1., 1., 1}, {1 + 5e-10, 1., 1}, {1.003, 1., 2}, {3., 0.5, 6}})
   {
     auto settings = uniform({1, 0, 0});
     settings.transport.cfl = cfl;
@@ -218,6 +218,33 @@ TEST(Advection, CountsSubstepsByTheCourantNumber)
     EXPECT_EQ(run.transport.substeps(), substeps);
     EXPECT_LT(run.imbalance(0), 1e-14);
   }
+}
+
+TEST(Advection, DoesNotJumpJustAboveAWholeCourantNumber)
+{
+  for (const double over : {2e-9, 1e-3})
+  {
+    Tracers run({{10, 1, 1}}, uniform({1, 0, 0}), {1}, everywhere({0}));
+    run.run(2, 2 + over);
+    // Four whole shifts, and two by the rest
+    const auto values = run.all(0);
+    EXPECT_NEAR(values[3], 1, 1e-14);
+    EXPECT_NEAR(values[4], 2 * over - over * over, 1e-14);
+    EXPECT_NEAR(values[5], over * over, 1e-14);
+    EXPECT_LT(run.imbalance(0), 1e-14);
+  }
+}
+
+TEST(Advection, KeepsMassJustAboveAWholeCourantNumberWhileTheWaterChanges)
+{
+  Tracers run({{10, 1, 1}}, uniform({1, 0, 0}), {1}, everywhere({0.5}));
+  auto after = run.water;
+  for (int cell = 0; cell < run.grid.owned; ++cell)
+    after[cell] *= run.grid.cells[cell].id % 2 == 0 ? 0.5 : 1.5;
+  run.transport.advance({run.field, 1.001, run.water, after, true}, run.cells, run.crossings);
+  run.water = after;
+  EXPECT_EQ(run.transport.substeps(), 2);
+  EXPECT_LT(run.imbalance(0), 1e-13);
 }
 
 TEST(Advection, ShiftsEveryComponentByACellAtCourantOne)
