@@ -8,7 +8,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[1]
 
 BASE = ("model/", "parallel/", "storage/")
-HOST = (*BASE, "simulation/", "state/", "output/OutputOptions.h")
+HOST = (*BASE, "simulation/", "state/", "output/OutputOptions.h", "reactor/phreeqc/InputValues.h")
 
 # How the names of the headers begin that a folder may include beside its own
 ALLOWED: dict[str, tuple[str, ...]] = {

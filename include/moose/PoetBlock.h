@@ -31,6 +31,8 @@ public:
   /// Checks the user's values and stores them. Returns every fault.
   std::vector<poet::Error> fill(poet::Settings & settings) const;
 
+  /// Where the input sets a parameter, which for a user object is not under path()
+  std::string writtenPath(const std::string & parameter) const;
   /// "file:line: (path):" of a parameter, or of the block if the user did not give that parameter
   std::string place(const std::string & parameter) const;
   /// Ends the run with a fault at place()

@@ -27,6 +27,8 @@ struct FileRoles
 
   /// Refuses an output that is an input or another output, however their paths are spelled
   void check() const;
+  /// The inputs that exist and the loaded cache, as absolute paths whose links are not followed
+  std::vector<std::string> read() const;
   /// Whether the file is one that this run reads, or writes at its end
   bool isInUse(const std::string & file) const;
 };

@@ -20,6 +20,8 @@ struct Report
   /// Each zone, and why its cells are not solved from the model's equations; empty if they are
   std::vector<std::pair<std::string, std::string>> obstacles;
   std::string database_file, database_checksum;
+  std::vector<std::string> inputs;            ///< the files that were read
+  std::map<std::string, std::string> values;  ///< of the PHREEQC file's "${...}"
   std::map<std::string, double> molar_masses; ///< g/mol, of each element
   double tolerance = 0;                       ///< Cache/tolerance
   Spread peak_memory;                         ///< MB

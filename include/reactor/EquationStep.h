@@ -45,6 +45,13 @@ public:
   void adopt(const std::vector<double> & questions);
   /// The solved states of this rank's part of the table, as records
   std::vector<double> records();
+  /// The same part as it is, in rows of entryWidth() numbers that start with the zone
+  std::vector<double> entries();
+  /// 0 without a table
+  std::size_t entryWidth() const;
+  /// Equal in two runs of one chemistry that can take each other's entries; empty without a table
+  std::string entryKind() const;
+  void adoptEntries(const std::vector<double> & rows);
 
   /// Without the seconds
   ReactorCounts counts() const;

@@ -41,6 +41,11 @@ public:
                      const std::vector<std::string> & types,
                      const std::string & implied = "");
 
+  /// What "${expression}" would give in a parameter that the input sets. Throws Error.
+  std::string evaluateAt(const std::string & parameter, const std::string & expression);
+  /// After a fault that leaves open which variables are used
+  void excuseVariables();
+
   void add(const Error & fault) { _faults.push_back(fault); }
   const std::vector<Error> & faults() const { return _faults; }
   /// The blocks that nobody has asked for, and likewise the parameters

@@ -244,6 +244,13 @@ def read_study(path: Path, choice: int = 1) -> Study:
     """The study that starts with the file's ADVECTION or TRANSPORT block number `choice`."""
     simulations = read_simulations(path)
     everything = [block for blocks in simulations for block in blocks]
+    for block in (block for block in everything if block.keyword not in ("title", "user_graph")):
+        for line in (block.head, *block.body):
+            if re.match(r"(?i)((?!\brem\s).)*\$\{", line.text):
+                raise PoetError(
+                    f"{line.place}: PHREEQC itself cannot read ${{...}}. Convert the file with "
+                    "numbers, and write ${name} into the PHREEQC file that this makes."
+                )
     count = sum(len(_columns(blocks)) for blocks in simulations)
     if not 1 <= choice <= count:
         raise PoetError(f"{path} has {count or 'no'} ADVECTION or TRANSPORT block(s).")

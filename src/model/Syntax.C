@@ -397,6 +397,9 @@ declare(Parameters & p, CacheSettings & s)
       .above(0);
   p.choose("locking", s.locking, {"none", "bucket", "window"}, "What the hash table locks");
   p.add("load", s.load, "A cache file to start from").names(Meaning::File);
+  p.add("skip_other_chemistry",
+        s.skip_other_chemistry,
+        "Take from 'load' only the zones whose chemistry is the same, and refuse no file for it");
   p.add("save", s.save, "A cache file to write at the end").names(Meaning::File);
 }
 

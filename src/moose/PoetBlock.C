@@ -48,6 +48,12 @@ PoetBlock::fill(poet::Settings & settings) const
 }
 
 std::string
+PoetBlock::writtenPath(const std::string & parameter) const
+{
+  return written().paramFullpath(parameter);
+}
+
+std::string
 PoetBlock::place(const std::string & parameter) const
 {
   const auto & params = written();

@@ -2,11 +2,14 @@
 
 #include "model/NotConverged.h"
 #include "model/Text.h"
+#include "moose/InputVariables.h"
 #include "moose/Objects.h"
 #include "moose/PoetCache.h"
+#include "moose/PoetChemistry.h"
 #include "moose/PoetMultiphysics.h"
 #include "moose/Refusals.h"
 #include "parallel/Collective.h"
+#include "reactor/phreeqc/InputValues.h"
 #include "storage/Files.h"
 #include "storage/RunFiles.h"
 
@@ -44,7 +47,7 @@ PoetRun::setUp(unsigned int checkpoints_kept)
   _executioner = dynamic_cast<Transient *>(_app.getExecutioner());
   if (!_executioner)
     _app.getExecutioner()->mooseError("POET needs type = Transient.");
-  const auto settings = poet::collectSettings(_fe_problem);
+  auto settings = poet::collectSettings(_fe_problem);
   auto * multiphysics = poet::findObject<PoetMultiphysics>(_fe_problem);
 
   poet::Simulation::Options options;
@@ -65,6 +68,10 @@ PoetRun::setUp(unsigned int checkpoints_kept)
   guarded(
       [&]
       {
+        const auto asker = poet::objectOf<PoetChemistry>(_fe_problem, *this).writtenPath("input");
+        const auto value_of = [&](const std::string & expression)
+        { return poet::evaluateAt(_app, asker, expression); };
+        poet::together(comm().get(), [&] { poet::takeValues(settings.chemistry, value_of); });
         poet::refuseUnsupported(_fe_problem, settings, multiphysics);
         _cells = poet::meshGrid(_fe_problem.mesh());
         _simulation =

@@ -4,6 +4,8 @@
 #include "storage/Files.h"
 
 #include <algorithm>
+#include <filesystem>
+#include <set>
 
 namespace poet
 {
@@ -48,6 +50,18 @@ FileRoles::check() const
       throw Error(output->parameter,
                   "Two outputs would be written to '" + output->file + "'. Give one another name.");
   }
+}
+
+std::vector<std::string>
+FileRoles::read() const
+{
+  std::vector<std::string> named = inputs;
+  named.push_back(loaded_cache);
+  std::set<std::string> found;
+  for (const auto & file : named)
+    if (files::isFile(file))
+      found.insert(std::filesystem::absolute(file));
+  return {found.begin(), found.end()};
 }
 
 bool

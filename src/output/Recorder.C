@@ -405,6 +405,7 @@ Recorder::describeIn(Report & report) const
   report.host = _options.host;
   report.ranks = sizeOf(_comm);
   report.cells = _mesh.cells;
+  report.inputs = _roles.read();
   auto & phases = report.summary.seconds;
   phases["total"] = spreadOf(_comm, _earlier_seconds + processSeconds());
   phases["output"] = spreadOf(_comm, seconds.work);

@@ -158,6 +158,12 @@ Report::json() const
         {"used", obstacle.empty()},
         {"reason", obstacle.empty() ? Json() : Json(printable(obstacle))}};
   report["database"] = {{"file", printable(database_file)}, {"checksum", database_checksum}};
+  report["inputs"] = Json::array();
+  for (const auto & file : inputs)
+    report["inputs"].push_back(printable(file));
+  report["phreeqc_values"] = Json::object();
+  for (const auto & [expression, value] : values)
+    report["phreeqc_values"][printable(expression)] = printable(value);
   report["cache"] = {{"lookups", summary.lookups},
                      {"hits", summary.hits},
                      {"evictions", summary.evictions},

@@ -1,6 +1,8 @@
 // What the table and the audits have learned, on its way to and from cache files and checkpoints
 #include "reactor/EquationStep.h"
 
+#include "model/Text.h"
+#include "model/Version.h"
 #include "parallel/Collective.h"
 #include "parallel/Reduce.h"
 #include "reactor/cache/Image.h"
@@ -29,6 +31,16 @@ enum Stored : std::size_t
 /// Changes with the meaning of an entry's numbers or key. Other entries are made anew from their
 /// questions.
 constexpr double entry_format = 1;
+
+/// What stands before an entry's own numbers in a cache file
+enum EntryHead : std::size_t
+{
+  HeadZone,
+  HeadKey, ///< and the next: its halves
+  HeadColdest = HeadKey + 2,
+  HeadWarmest,
+  HeadLength
+};
 } // namespace
 
 void
@@ -119,6 +131,77 @@ EquationStep::records()
     records.insert(records.end(), _reported.data(), _reported.data() + _layout.firstGuess());
   }
   return records;
+}
+
+std::size_t
+EquationStep::entryWidth() const
+{
+  return _table ? HeadLength + _table->numbers() : 0;
+}
+
+std::string
+EquationStep::entryKind() const
+{
+  if (!_table)
+    return "";
+  // Entries name species by their place
+  std::string species;
+  for (int zone = 0; zone < static_cast<int>(_zones.size()); ++zone)
+    if (const Equations * equations = _zones.equations(zone))
+      for (const auto & one : equations->system.species)
+        species += one.name + ' ';
+  return join({version,
+               numberText(entry_format),
+               numberText(_tolerance),
+               std::to_string(entryWidth()),
+               std::to_string(_layout.guesses),
+               std::to_string(std::hash<std::string>()(species))},
+              " ");
+}
+
+std::vector<double>
+EquationStep::entries()
+{
+  if (!_table)
+    return {};
+  const std::size_t numbers = _table->numbers();
+  const std::vector<double> values = _table->table().values(numbers);
+  std::vector<double> rows;
+  const double * entry = values.data();
+  for (const Key & key : _table->table().keys())
+  {
+    const double * question = Tangent(entry).tail() + _layout.guesses;
+    rows.insert(rows.end(),
+                {question[Record::Zone],
+                 static_cast<double>(key.high),
+                 static_cast<double>(key.low),
+                 _coldest,
+                 _warmest});
+    rows.insert(rows.end(), entry, entry + numbers);
+    entry += numbers;
+  }
+  return rows;
+}
+
+void
+EquationStep::adoptEntries(const std::vector<double> & rows)
+{
+  std::vector<Key> keys;
+  std::vector<double> values;
+  for (const double * row = rows.data(); row < rows.data() + rows.size(); row += entryWidth())
+  {
+    keys.push_back(
+        {static_cast<std::uint64_t>(row[HeadKey]), static_cast<std::uint64_t>(row[HeadKey + 1])});
+    values.insert(values.end(), row + HeadLength, row + entryWidth());
+    // The entries of a run with one temperature must not make it an input in this run
+    if (row[HeadWarmest] > row[HeadColdest])
+      for (const double celsius : {row[HeadColdest], row[HeadWarmest]})
+        noteTemperature(celsius);
+  }
+  setTemperatures(-maxOver(_comm, -_coldest), maxOver(_comm, _warmest));
+  _thrift.grant(sumOver(_comm, static_cast<double>(keys.size())));
+  _table->table().insert(keys, values.data());
+  _table->forget();
 }
 
 std::vector<char>

@@ -76,18 +76,24 @@ Reactor::Implementation::Implementation(MPI_Comm communicator,
   if (zones.any())
     equations.emplace(
         comm, cache_settings, 1 - exactShare(cache_settings, zones), chemistry, zones);
+  if (equations)
+    origin.entry_kind = equations->entryKind();
   if (!keepsStates())
     return;
   if (!cache_settings.save.empty())
     file(cache_settings.save, "save").prepareToSave();
   if (!cache_settings.load.empty())
-    file(cache_settings.load, "load").load([this](const auto & records) { adopt(records); });
+    file(cache_settings.load, "load")
+        .load(cache_settings.skip_other_chemistry,
+              [this](const auto & records) { adopt(records); });
 }
 
 /// Only PHREEQC's own answers can be exact matches, but any question can make an entry of the table
 void
 Reactor::Implementation::adopt(const CacheFile::Records & records)
 {
+  if (records.entry_width > 0)
+    return equations->adoptEntries(records.entries);
   const Record record(origin.layout);
   std::vector<double> exact, questions;
   for (const auto * kind : {&records.of_phreeqc, &records.of_equations})
@@ -178,7 +184,11 @@ Reactor::finish()
   if (self.phreeqc.cache)
     records.of_phreeqc = self.phreeqc.cache->records();
   if (self.equations)
+  {
     records.of_equations = self.equations->records();
+    records.entries = self.equations->entries();
+    records.entry_width = self.equations->entryWidth();
+  }
   self.file(self.cache_settings.save, "save").save(records);
 }
 

@@ -302,6 +302,7 @@ Simulation::describeIn(Report & report) const
   report.warnings = _context->notices.allCounts();
   for (std::size_t k = StateLayout::first_element; k < layout().components; ++k)
     report.molar_masses[layout().variables[k].name] = _context->chemistry->molarMass(k);
+  report.values = settings().chemistry.values;
   report.database_file = _context->chemistry->database().file;
   report.database_checksum = _context->chemistry->database().checksum;
   for (const auto & [zone, obstacle] : _processes->reaction.reactor().coverage())

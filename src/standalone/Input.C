@@ -206,6 +206,20 @@ Input::typeOf(const std::string & path,
   return "";
 }
 
+std::string
+Input::evaluateAt(const std::string & parameter, const std::string & expression)
+{
+  return hit::evaluateAt(
+      *_root.block(parentAndName(parameter).first), *_root.field(parameter), expression);
+}
+
+void
+Input::excuseVariables()
+{
+  for (auto & field : _root.fields)
+    field.used = true;
+}
+
 std::pair<std::vector<Error>, std::vector<Error>>
 Input::unknown()
 {

@@ -3,9 +3,12 @@
 #include "model/Syntax.h"
 #include "model/Text.h"
 #include "parallel/Collective.h"
+#include "parallel/Reduce.h"
 #include "reactor/phreeqc/Chemistry.h"
+#include "reactor/phreeqc/InputValues.h"
 #include "standalone/MeshBlock.h"
 #include "standalone/Paths.h"
+#include "storage/Files.h"
 
 #include <algorithm>
 
@@ -35,6 +38,25 @@ readSettings(Input & input)
           input.add(fault);
   }
   return settings;
+}
+
+void
+givePhreeqcValues(MPI_Comm comm, ChemistrySettings & chemistry, Input & input)
+{
+  // Chemistry reports a file that is missing
+  if (anyOver(comm, !files::isFile(chemistry.input)))
+    return input.excuseVariables();
+  const auto value_of = [&](const std::string & expression)
+  { return input.evaluateAt(chemistry.path + "/input", expression); };
+  try
+  {
+    together(comm, [&] { takeValues(chemistry, value_of); });
+  }
+  catch (const Error & fault)
+  {
+    input.add(fault);
+    input.excuseVariables();
+  }
 }
 
 /// The engine knows a side set only by its name, if it has one
@@ -79,6 +101,7 @@ Problem::Problem(MPI_Comm comm, const CommandLine & command, Input & input)
 
   const auto before_settings = input.faults().size();
   settings = readSettings(input);
+  givePhreeqcValues(comm, settings.chemistry, input);
   const auto before_mesh = input.faults().size();
   const MeshBlock mesh_block(input);
   radial_axis = mesh_block.radialAxis();

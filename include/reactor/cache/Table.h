@@ -35,7 +35,9 @@ public:
 
   /// Those in this rank's part, of a table whose values are `width` numbers
   std::vector<double> values(std::size_t width);
-  /// The same from what exportPart() gave
+  /// Their keys, in the same order
+  std::vector<Key> keys();
+  /// As values(), from what exportPart() gave
   void appendValues(std::string_view part, std::size_t width, std::vector<double> & values) const;
   /// In this rank's part
   std::int64_t evictions() const;

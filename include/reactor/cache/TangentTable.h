@@ -59,6 +59,8 @@ public:
                 const Demand & demand,
                 double * next,
                 const double *& next_guess);
+  /// The most numbers in an entry
+  std::size_t numbers() const { return _numbers; }
   /// Reads the entries that searches wait for. Returns false if there are none.
   bool fetch();
   /// After fetch(): whether a search that waited for an entry of its own boxes has found none

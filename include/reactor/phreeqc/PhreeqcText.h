@@ -1,5 +1,7 @@
 #pragma once
 
+#include "reactor/phreeqc/InputValues.h"
+
 #include <string>
 #include <vector>
 
@@ -19,15 +21,18 @@ using PhreeqcText = std::vector<PhreeqcLine>;
  * to PHREEQC.
  * @param parameter  the input parameter that named the file, for Error
  * @param files  if given, gains the name of each file that was read
+ * @param value_of  for "${...}"; without it, that stays as it is
  */
 PhreeqcText readPhreeqcFile(const std::string & file,
                             const std::string & parameter,
-                            std::vector<std::string> * files = nullptr);
+                            std::vector<std::string> * files = nullptr,
+                            const ValueOf & value_of = {});
 
 /// Reads a database, given as a path or as the name of one that comes with PhreeqcRM
 PhreeqcText readDatabase(const std::string & name,
                          const std::string & parameter,
-                         std::vector<std::string> * files = nullptr);
+                         std::vector<std::string> * files = nullptr,
+                         const ValueOf & value_of = {});
 
 /// Takes out the blocks that only the desktop program can use, and returns a note on each kind
 std::vector<std::string> removeDesktopBlocks(PhreeqcText & text, const std::string & database);

@@ -9,4 +9,7 @@ namespace poet::hit
  * every field, and marks the fields that they name as used.
  */
 void expand(Block & root);
+
+/// After expand(): what "${expression}" would give in the field `asker` of `block`
+std::string evaluateAt(Block & block, const Field & asker, const std::string & expression);
 } // namespace poet::hit

@@ -27,7 +27,7 @@ constexpr const char * format = "POET cache";
 /// The last column, which version 1 lacks
 constexpr const char * by_equations = "by_equations";
 /// Rows that all ranks together load at once
-constexpr std::size_t portion = 1 << 16;
+constexpr std::size_t portion = 1 << 16, portion_of_entries = 1 << 12;
 
 Names
 columnNames(const StateLayout & layout)
@@ -47,6 +47,49 @@ checksum(const void * data, std::size_t bytes)
 {
   return static_cast<std::int64_t>(XXH3_64bits(data, bytes));
 }
+
+std::vector<std::int64_t>
+checksums(const std::vector<double> & rows, std::size_t width)
+{
+  std::vector<std::int64_t> all;
+  for (std::size_t at = 0; at < rows.size(); at += width)
+    all.push_back(checksum(&rows[at], width * sizeof(double)));
+  return all;
+}
+
+/// Rows of numbers, with an array of their checksums
+struct Array
+{
+  const char *name, *checksums;
+  std::size_t rows = 0, width = 0;
+
+  void measure(const Hdf5Reader & file)
+  {
+    const std::vector<std::size_t> shape = file.shape(name);
+    if (shape.size() != 2 || shape[1] == 0)
+      throw Error("it is damaged");
+    rows = shape[0];
+    width = shape[1];
+  }
+
+  /// This rank's share of at most `most` rows from `start` on
+  std::vector<double>
+  read(MPI_Comm comm, const Hdf5Reader & file, std::size_t start, std::size_t most) const
+  {
+    const auto rank = static_cast<std::size_t>(rankOf(comm));
+    const auto ranks = static_cast<std::size_t>(sizeOf(comm));
+    const std::size_t all = std::min(most, rows - start), first = start + all * rank / ranks;
+    const std::size_t count = start + all * (rank + 1) / ranks - first;
+    std::vector<double> values = file.rows<double>(name, first, count);
+    const auto stored = file.rows<std::int64_t>(checksums, first, count);
+    for (std::size_t i = 0; i < count; ++i)
+      if (stored[i] != checksum(&values[i * width], width * sizeof(double)))
+        throw Error("it is damaged, in row " + std::to_string(first + i));
+    return values;
+  }
+};
+constexpr Array states_array{"/states", "/checksums"},
+    entries_array{"/entries", "/entry_checksums"};
 
 Names
 lines(const std::string & text)
@@ -120,13 +163,13 @@ unshared(Names ours, Names theirs)
 /// How a file's columns and zones answer to this run's
 struct Translation
 {
-  std::size_t rows = 0, width = 0;
+  Array states = states_array, entries = entries_array; ///< with no rows if they are of no use
   std::vector<int> columns; ///< the file's, for each of a record; -1 for none
   std::vector<int> zones;   ///< this run's, for each of the file; -1 for none
 };
 
 Translation
-translate(const Hdf5Reader & file, const CacheFile::Origin & origin)
+translate(const Hdf5Reader & file, const CacheFile::Origin & origin, bool skip_other)
 {
   if (!file.hasAttribute("/", "format") || file.text("/", "format") != format)
     throw Error("it is not a cache file of POET");
@@ -145,6 +188,9 @@ translate(const Hdf5Reader & file, const CacheFile::Origin & origin)
         column.rfind("reported/saturation:", 0) != 0)
       differences.insert("whether there is " + column.substr(column.find('/') + 1));
 
+  if (skip_other && !differences.empty())
+    return {};
+
   // A zone more or less is no other chemistry, but a zone in place of another is
   Names our_zones = digests(origin.zones, origin.signatures);
   Names their_zones = lines(file.text("/", "zones"));
@@ -153,16 +199,26 @@ translate(const Hdf5Reader & file, const CacheFile::Origin & origin)
   const std::vector<int> zones = placesIn(our_zones, their_zones);
   const std::vector<int> known = placesIn(their_zones, our_zones);
   for (std::size_t zone = 0; zone < known.size(); ++zone)
-    if (known[zone] < 0 && std::count(zones.begin(), zones.end(), -1) > 0)
+    if (!skip_other && known[zone] < 0 && std::count(zones.begin(), zones.end(), -1) > 0)
       differences.insert("the reactants of zone '" + origin.zones[zone] + "' or their constants");
 
   if (!differences.empty())
     throw Error("it was made with another chemistry, which differs in: " +
                 join({differences.begin(), differences.end()}, "; "));
-  const std::vector<std::size_t> shape = file.shape("/states");
-  if (shape.size() != 2 || shape[1] != theirs.size())
+  Translation plan{states_array, entries_array, placesIn(theirs, ours), zones};
+  plan.states.measure(file);
+  if (plan.states.width != theirs.size())
     throw Error("it is damaged");
-  return {shape[0], shape[1], placesIn(theirs, ours), zones};
+
+  // An entry's key holds the number of its zone, which is the first with that chemistry
+  const std::vector<int> firsts = placesIn(their_zones, their_zones);
+  bool same_numbers = true;
+  for (std::size_t zone = 0; zone < zones.size(); ++zone)
+    same_numbers &= zones[zone] < 0 || zones[zone] == firsts[zone];
+  if (same_numbers && ours == theirs && file.hasAttribute("/", "entry_kind") &&
+      file.text("/", "entry_kind") == origin.entry_kind)
+    plan.entries.measure(file);
+  return plan;
 }
 } // namespace
 
@@ -201,15 +257,18 @@ CacheFile::save(const Records & given) const
       records.insert(records.end(), &(*kind)[at], &(*kind)[at] + width - 1);
       records.push_back(kind == &given.of_equations);
     }
-  std::vector<std::int64_t> checksums;
-  for (std::size_t at = 0; at < records.size(); at += width)
-    checksums.push_back(checksum(&records[at], width * sizeof(double)));
+  const auto write = [](Hdf5Writer & file, const Array & array, const auto & rows, auto columns)
+  {
+    file.array(array.name, rows, columns);
+    file.array(array.checksums, checksums(rows, columns));
+  };
 
   auto part = files::partName(_path);
   broadcast(_comm, part, 0);
   try
   {
-    std::uint64_t bytes = (records.size() + checksums.size()) * sizeof(double);
+    std::uint64_t bytes =
+        (records.size() + given.entries.size() + 2 * records.size() / width) * sizeof(double);
     MPI_Allreduce(MPI_IN_PLACE, &bytes, 1, MPI_UINT64_T, MPI_SUM, _comm);
     onRoot(_comm,
            [&]
@@ -224,8 +283,12 @@ CacheFile::save(const Records & given) const
     file.attribute("/", "columns", join(columnNames(_origin.layout), "\n"));
     file.attribute("/", "fingerprint", join(digests(_origin.fingerprint), "\n"));
     file.attribute("/", "zones", join(digests(_origin.zones, _origin.signatures), "\n"));
-    file.array("/states", records, width);
-    file.array("/checksums", checksums);
+    write(file, states_array, records, width);
+    if (given.entry_width > 0)
+    {
+      file.attribute("/", "entry_kind", _origin.entry_kind);
+      write(file, entries_array, given.entries, given.entry_width);
+    }
     file.close();
     onRoot(_comm, [this] { files::commit(_path); });
   }
@@ -237,7 +300,7 @@ CacheFile::save(const Records & given) const
 }
 
 void
-CacheFile::load(const std::function<void(const Records &)> & learn) const
+CacheFile::load(bool skip_other, const std::function<void(const Records &)> & learn) const
 {
   const auto reading = [this](const std::function<void()> & work)
   {
@@ -258,32 +321,38 @@ CacheFile::load(const std::function<void(const Records &)> & learn) const
       {
         if (!files::isFile(_path))
           throw Error("there is no such file");
-        plan = translate(file.emplace(_path), _origin);
+        plan = translate(file.emplace(_path), _origin, skip_other);
       });
 
-  const auto rank = static_cast<std::size_t>(rankOf(_comm));
-  const auto ranks = static_cast<std::size_t>(sizeOf(_comm));
-  for (std::size_t start = 0; start < plan.rows; start += portion)
+  for (std::size_t start = 0; start < plan.entries.rows; start += portion_of_entries)
   {
-    const std::size_t all = std::min(portion, plan.rows - start);
-    const std::size_t first = start + all * rank / ranks;
-    const std::size_t count = start + all * (rank + 1) / ranks - first;
+    Records records;
+    const std::size_t width = records.entry_width = plan.entries.width;
+    reading(
+        [&]
+        {
+          const auto rows = plan.entries.read(_comm, *file, start, portion_of_entries);
+          for (const double * row = rows.data(); row < rows.data() + rows.size(); row += width)
+            if (plan.zones.at(static_cast<std::size_t>(row[0])) >= 0)
+              records.entries.insert(records.entries.end(), row, row + width);
+        });
+    learn(records);
+  }
+  for (std::size_t start = 0; start < plan.states.rows; start += portion)
+  {
     Records records;
     reading(
         [&]
         {
-          const std::vector<double> rows = file->rows<double>("/states", first, count);
-          const auto checksums = file->rows<std::int64_t>("/checksums", first, count);
-          for (std::size_t i = 0; i < count; ++i)
+          const auto rows = plan.states.read(_comm, *file, start, portion);
+          for (std::size_t first = 0; first < rows.size(); first += plan.states.width)
           {
-            const double * row = &rows[i * plan.width];
-            if (checksums[i] != checksum(row, plan.width * sizeof(double)))
-              throw Error("it is damaged, in row " + std::to_string(first + i));
+            const double * row = &rows[first];
             const int zone =
                 plan.zones.at(static_cast<std::size_t>(row[plan.columns[Record::Zone]]));
-            if (zone < 0)
-              continue;
             const bool ours = plan.columns.back() >= 0 && row[plan.columns.back()] != 0;
+            if (zone < 0 || (ours && plan.entries.rows > 0))
+              continue;
             std::vector<double> & kind = ours ? records.of_equations : records.of_phreeqc;
             const std::size_t at = kind.size();
             for (std::size_t c = 0; c + 1 < plan.columns.size(); ++c)

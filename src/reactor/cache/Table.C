@@ -114,6 +114,19 @@ Table::values(std::size_t width)
   return values;
 }
 
+std::vector<Key>
+Table::keys()
+{
+  std::vector<Key> keys;
+  const auto note = [](const void * key, const void * /*value*/, void * all)
+  {
+    std::memcpy(&static_cast<std::vector<Key> *>(all)->emplace_back(), key, sizeof(Key));
+    return 0;
+  };
+  check(DHT_for_each(_table, note, &keys));
+  return keys;
+}
+
 void
 Table::appendValues(std::string_view part, std::size_t width, std::vector<double> & values) const
 {

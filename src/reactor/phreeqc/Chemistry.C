@@ -83,9 +83,10 @@ Chemistry::Implementation::Implementation(const ReactorSettings & settings)
   : database_name(settings.chemistry.database)
 {
   const std::string & path = settings.chemistry.path;
-  const PhreeqcText database = readDatabase(database_name, path + "/database", &files);
+  const ValueOf values = takenValues(settings.chemistry);
+  const PhreeqcText database = readDatabase(database_name, path + "/database", &files, values);
   database_file = identifyDatabase(database_name);
-  input = readPhreeqcFile(settings.chemistry.input, path + "/input", &files);
+  input = readPhreeqcFile(settings.chemistry.input, path + "/input", &files, values);
   for (const auto & note : removeDesktopBlocks(input, database_name))
     worker.warn(note);
   worker.loadDatabase(database, path + "/database");

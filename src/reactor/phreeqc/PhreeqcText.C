@@ -35,6 +35,12 @@ startsWith(const std::string & text, const std::string & start)
   return text.compare(0, start.size(), start) == 0;
 }
 
+bool
+isInclusion(const std::string & word)
+{
+  return startsWith(word, "include$") || startsWith(word, "include_file");
+}
+
 /// The first word in lower case, and the rest
 std::pair<std::string, std::string>
 splitWord(const std::string & line)
@@ -123,7 +129,10 @@ private:
 class TextReader
 {
 public:
-  explicit TextReader(std::string parameter) : _parameter(std::move(parameter)) {}
+  TextReader(std::string parameter, ValueOf value_of)
+    : _parameter(std::move(parameter)), _value_of(std::move(value_of))
+  {
+  }
 
   void read(const fs::path & file)
   {
@@ -145,7 +154,10 @@ public:
       }
       std::istringstream parts(line);
       for (std::string part; std::getline(parts, part, ';');)
-        add(part, file.string() + ":" + std::to_string(number));
+      {
+        const std::string place = file.string() + ":" + std::to_string(number);
+        add(filled(part, place), place);
+      }
     }
     _open.pop_back();
     _open_targets.erase(target);
@@ -170,6 +182,34 @@ private:
     return bytes.str();
   }
 
+  std::string filled(const std::string & line, const std::string & place)
+  {
+    if (!_value_of || line.find("${") == std::string::npos)
+      return line;
+    // Free text may hold anything, such as LaTeX
+    const std::string word = splitWord(trimmed(line)).first;
+    const auto key = Keywords::Keyword_search(word);
+    const auto & block = key == Keywords::KEY_NONE ? _keyword : Keywords::Keyword_name_search(key);
+    if ((block == "TITLE" || block == "USER_GRAPH") && !isInclusion(word))
+      return line;
+    try
+    {
+      return withValues(line,
+                        [this](const std::string & expression)
+                        {
+                          std::string value = _value_of(expression);
+                          if ((_bytes += value.size()) > max_bytes)
+                            throw Error("With its values the PHREEQC input passes the limit of " +
+                                        std::to_string(max_bytes >> 20) + " MB.");
+                          return value;
+                        });
+    }
+    catch (const Error & error)
+    {
+      throw Error(_parameter, place + ": " + error.what());
+    }
+  }
+
   void add(const std::string & line, const std::string & place)
   {
     if (line.find('\0') != std::string::npos)
@@ -177,7 +217,7 @@ private:
     const auto [word, rest] = splitWord(trimmed(line));
     if (word.empty())
       return;
-    if (startsWith(word, "include$") || startsWith(word, "include_file"))
+    if (isInclusion(word))
       return include(trimmed(rest, "\"'"), place);
     const auto key = Keywords::Keyword_search(word);
     if (key != Keywords::KEY_NONE)
@@ -214,6 +254,7 @@ private:
   }
 
   std::string _parameter, _keyword;
+  ValueOf _value_of;
   std::vector<fs::path> _open;
   std::set<fs::path> _open_targets; ///< the same files, with links followed
   std::uintmax_t _bytes = 0;
@@ -225,9 +266,10 @@ private:
 PhreeqcText
 readPhreeqcFile(const std::string & file,
                 const std::string & parameter,
-                std::vector<std::string> * files)
+                std::vector<std::string> * files,
+                const ValueOf & value_of)
 {
-  TextReader reader(parameter);
+  TextReader reader(parameter, value_of);
   reader.read(file);
   if (files)
     files->insert(files->end(), reader.files.begin(), reader.files.end());
@@ -237,7 +279,8 @@ readPhreeqcFile(const std::string & file,
 PhreeqcText
 readDatabase(const std::string & name,
              const std::string & parameter,
-             std::vector<std::string> * files)
+             std::vector<std::string> * files,
+             const ValueOf & value_of)
 {
   const std::string file = isFile(name) ? name : bundledDatabase(name);
   if (file.empty())
@@ -251,7 +294,7 @@ readDatabase(const std::string & name,
   PhreeqcText text;
   if (const auto base = bases.find(baseName(file)); base != bases.end())
     text = readDatabase(base->second, parameter, files);
-  for (auto & line : readPhreeqcFile(file, parameter, files))
+  for (auto & line : readPhreeqcFile(file, parameter, files, value_of))
   {
     if (line.keyword == "END")
       break;

@@ -30,6 +30,12 @@ public:
       expandAll(child);
   }
 
+  std::string evaluateAt(Block & block, const Field & asker, const std::string & expression)
+  {
+    std::size_t at = 0;
+    return substitute(block, asker, "${" + expression + "}", at, false);
+  }
+
 private:
   void expandField(Block & block, Field & field)
   {
@@ -40,7 +46,7 @@ private:
     try
     {
       std::size_t at = 0;
-      field.value = substitute(block, field, at, false);
+      field.value = substitute(block, field, field.value, at, false);
     }
     catch (const Located &)
     {
@@ -54,10 +60,10 @@ private:
     _done.insert(&field);
   }
 
-  /// Expands from `at` to the end of the value or, if `inside` braces, to just past their '}'
-  std::string substitute(Block & block, const Field & field, std::size_t & at, bool inside)
+  /// Expands from `at` to the end of the text or, if `inside` braces, to just past their '}'
+  std::string substitute(
+      Block & block, const Field & field, const std::string & text, std::size_t & at, bool inside)
   {
-    const std::string & text = field.value;
     std::string result;
     while (at < text.size())
       if (text.compare(at, 2, "${") == 0)
@@ -66,7 +72,7 @@ private:
           throw Error("${...} is nested deeper than the limit of " +
                       std::to_string(limit::nesting) + ".");
         at += 2;
-        const auto piece = run(block, field, words(substitute(block, field, at, true)));
+        const auto piece = run(block, field, words(substitute(block, field, text, at, true)));
         --_depth;
         _bytes += piece.size();
         if (_bytes > limit::bytes)
@@ -166,5 +172,11 @@ void
 expand(Block & root)
 {
   Expander().expandAll(root);
+}
+
+std::string
+evaluateAt(Block & block, const Field & asker, const std::string & expression)
+{
+  return Expander().evaluateAt(block, asker, expression);
 }
 } // namespace poet::hit
