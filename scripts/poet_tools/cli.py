@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from poet_tools import __version__
 from poet_tools.compare import compare
 from poet_tools.converters import add_converters
+from poet_tools.ensemble_cli import add_runners
 from poet_tools.errors import PoetError
 from poet_tools.mass import Mass
 from poet_tools.mesh import Plane
@@ -149,7 +150,9 @@ def _positive(text: str) -> float:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser("poet-tools", description="Compare and draw POET runs.")
+    parser = argparse.ArgumentParser(
+        "poet-tools", description="Prepare, repeat, compare and draw POET runs."
+    )
     parser.add_argument("--version", action="version", version=f"POET {__version__} (tools)")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
@@ -226,6 +229,7 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--patience", type=_positive, default="inf", help="seconds without news")
     sub.add_argument("--pause", type=_positive, default=1, help="seconds between looks")
 
+    add_runners(commands.add_parser)
     add_converters(commands.add_parser)
     return parser
 
