@@ -1,6 +1,7 @@
 """How POET scales, on examples/injection_3d. Prints Markdown tables.
 
 size        time, memory and solves for each cell, at --cells and at a tenth of that
+growth      what ten times the cells, steps, zones, wells or observations cost, on one rank
 bandwidth   advection against a STREAM triad
 efficiency  strong and weak, on up to --ranks
 traffic     messages and bytes a rank, on up to --counted-ranks (needs Open MPI)
@@ -9,15 +10,20 @@ prediction  720 and 10,000 ranks, from the size and traffic runs
 
 import argparse
 import functools
+import itertools
+import math
 import os
 import re
+import resource
 import sys
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+from unittest import mock
 
 import numpy as np
 
+from growth import Aquifer
 from harness import app
 from poet_tools.hit import Block, input_text
 from poet_tools.run import Run
@@ -27,6 +33,7 @@ WORK = app.ROOT / "build" / "bench" / "scale"
 LATENCY, NETWORK = 2e-6, 10e9  # s a message and bytes/s, assumed for the prediction
 COUNTED_CELLS = 200  # a rank
 COUNTED_STEPS = (11, 19)  # their difference leaves out the start and the end
+RUNS = itertools.count(1)
 Report = dict[str, Any]
 
 
@@ -48,12 +55,11 @@ def doublings(most: int) -> list[int]:
     return sorted({most, *(2**power for power in range(most.bit_length()))})
 
 
-@functools.cache
-def simulate(cells: int, ranks: int, steps: int, *settings: str) -> Run:
+def launch(cells: int, ranks: int, steps: int, *settings: str) -> Run:
     folder = WORK / f"{cells}_cells"
     generator = app.ROOT / "examples" / "injection_3d" / "generate.py"
     checked(sys.executable, generator, "--cells", cells, "-o", folder)
-    base = folder / f"run_{simulate.cache_info().misses}"
+    base = folder / f"run_{next(RUNS)}"
     arguments: tuple[str, ...] = (
         "-i",
         str(folder / "input.i"),
@@ -63,6 +69,9 @@ def simulate(cells: int, ranks: int, steps: int, *settings: str) -> Run:
     arguments += (f"Executioner/num_steps={steps}",)
     checked(*app.command(*arguments, ranks=ranks))
     return Run(base)
+
+
+simulate = functools.cache(launch)
 
 
 def size(given: argparse.Namespace) -> None:
@@ -88,13 +97,45 @@ def size(given: argparse.Namespace) -> None:
             ]
         )
     header = "cells|s|µs a cell and step|MB a rank|kB a cell|% solved|% in the plume|mass balance"
-    growth = [
+    ratios = [
         "ratio",
         *(large / small if small else "" for small, large in zip(*rows, strict=True)),
     ]
     table(
-        f"Size, on {given.ranks} ranks", header.split("|"), [*rows, [growth[0], *growth[2:-1], ""]]
+        f"Size, on {given.ranks} ranks", header.split("|"), [*rows, [ratios[0], *ratios[2:-1], ""]]
     )
+
+
+def cost(aquifer: Aquifer) -> tuple[float, float]:
+    """The processor's seconds, which other work on the machine changes least, and the peak MB."""
+    (WORK / "aquifer.i").write_text(aquifer.text())
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    checked(*app.command("-i", "aquifer.i"))
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return seconds, Run(WORK / "aquifer_out").report["peak_memory_mb"]["max"]
+
+
+def growth(_: argparse.Namespace) -> None:
+    """What is counted is so numerous that it is most of the larger run's cost."""
+    cases: dict[str, tuple[Aquifer, dict[str, int]]] = {
+        "cells": (Aquifer(), {"cells": 40_000}),
+        "steps": (Aquifer(cells=250, checkpoints=True), {"steps": 100}),
+        "zones": (Aquifer(cells=40_000), {"zones": 4000}),
+        "wells": (Aquifer(), {"wells": 1000}),
+        "observations": (Aquifer(), {"points": 3000}),
+        "all but steps": (Aquifer(), {"cells": 20_000, "zones": 500, "wells": 500, "points": 500}),
+    }
+    rows = []
+    for name, (base, counts) in cases.items():
+        small, large = (
+            cost(Aquifer(**vars(base) | {key: factor * count for key, count in counts.items()}))
+            for factor in (1, 10)
+        )
+        times, memories = ((a, b, b / a) for a, b in zip(small, large, strict=True))
+        rows.append([name, " / ".join(map(str, counts.values())), *times, *memories])
+    header = "of|from|s|s for ten times|ratio|MB|MB for ten times|ratio"
+    table("Ten times as many, on one rank", header.split("|"), rows)
 
 
 def bandwidth(given: argparse.Namespace) -> None:
@@ -153,65 +194,94 @@ def efficiency(given: argparse.Namespace) -> None:
         table(f"{kind} scaling; phases in seconds, min / mean / max", header, rows)
 
 
+class Traffic(NamedTuple):
+    """What a rank sends in a step. Each is that of the rank which sends most."""
+
+    collective: float  # messages within collective calls
+    direct: float  # messages to the owners of keys, and loans of cells
+    both: float
+    size: float  # bytes of both
+    halo: float  # messages, which Open MPI does not count, as PETSc's are persistent
+    halo_size: float
+
+
 @functools.cache
-def sent(ranks: int) -> tuple[float, float]:
-    """Messages and bytes a step, of the rank that sends most, those within collectives included."""
-    prefix, before, totals = WORK / "traffic", dict(os.environ), []
-    os.environ.update(
-        OMPI_MCA_pml="ob1,monitoring",
-        OMPI_MCA_pml_monitoring_enable="1",
-        OMPI_MCA_pml_monitoring_enable_output="3",
-        OMPI_MCA_pml_monitoring_filename=str(prefix),
-    )
+def sent(ranks: int, apart: bool) -> Traffic:
+    """Ranks that are `apart` share no memory, so they also read the table by messages."""
+    prefix, totals, halos = WORK / "traffic", [], []
+    settings = {
+        "OMPI_MCA_pml": "ob1,monitoring",
+        "OMPI_MCA_pml_monitoring_enable": "2",
+        "OMPI_MCA_pml_monitoring_enable_output": "3",
+        "OMPI_MCA_pml_monitoring_filename": str(prefix),
+    }
+    if apart:
+        settings |= {"DHT_RANKS_PER_NODE": "1", "OMPI_MCA_osc": "^sm,rdma,pt2pt,ucx"}
     for steps in COUNTED_STEPS:
         files = [Path(f"{prefix}.{rank}.prof") for rank in range(ranks)]
         for file in files:
             file.unlink(missing_ok=True)
-        simulate(
-            COUNTED_CELLS * ranks,
-            ranks,
-            steps,
-            "ReactiveTransport/Cache/memory_per_rank=8",
-            "ReactiveTransport/Transport/halo_exchange=point_to_point",
-        )
+        with mock.patch.dict(os.environ, settings):
+            run = launch(
+                COUNTED_CELLS * ranks,
+                ranks,
+                steps,
+                "ReactiveTransport/Cache/memory_per_rank=8",
+                "ReactiveTransport/Transport/halo_exchange=point_to_point",
+            )
         if not all(file.is_file() for file in files):
             sys.exit("Counting messages needs Open MPI with its monitoring components.")
-        lines = r"(?m)^[EISR]\t\d+\t\d+\t(\d+) bytes\t(\d+) msgs"
-        peers = [re.findall(lines, file.read_text()) for file in files]
-        totals.append([np.array(rows, dtype=np.float64).sum(axis=0) for rows in peers])
-    os.environ.clear()
-    os.environ.update(before)
-    size, messages = np.diff(totals, axis=0)[0].max(axis=0) / np.ptp(COUNTED_STEPS)
-    return float(messages), float(size)
+        totals.append([counted(file.read_text()) for file in files])
+        halos.append([run.report["halo"][of]["max"] for of in ("messages", "bytes")])
+    most = [*np.diff(totals, axis=0)[0].max(axis=0), *np.diff(halos, axis=0)[0]]
+    return Traffic(*(float(count / np.ptp(COUNTED_STEPS)) for count in most))
+
+
+def counted(profile: str) -> list[int]:
+    """The first four of Traffic, over a whole run of one rank."""
+    lines = re.findall(r"(?m)^([EI])\t\d+\t\d+\t(\d+) bytes\t(\d+) msgs", profile)
+    inner, outer = (sum(int(n) for kind, _, n in lines if kind == wanted) for wanted in "IE")
+    return [inner, outer, inner + outer, sum(int(size) for _, size, _ in lines)]
 
 
 def traffic(given: argparse.Namespace) -> None:
-    table(
-        f"What the busiest rank sends in a step, with about {COUNTED_CELLS} cells a rank",
-        ["ranks", "messages", "bytes"],
-        ([ranks, *sent(ranks)] for ranks in doublings(given.counted_ranks)[1:]),
-    )
+    header = "ranks|in collectives|to owners and borrowers|both|both over log2(ranks)|kB|halos|kB"
+    for apart in (False, True):
+        rows = []
+        for ranks in doublings(given.counted_ranks)[1:]:
+            of = sent(ranks, apart)
+            each = of.both / math.log2(ranks)
+            rows.append([ranks, *of[:3], each, of.size / 1e3, of.halo, of.halo_size / 1e3])
+        table(
+            f"The most messages of a rank in a step, with about {COUNTED_CELLS} cells a rank, "
+            + ("as if each rank were a node" if apart else "on one node"),
+            header.split("|"),
+            rows,
+        )
 
 
 def prediction(given: argparse.Namespace) -> None:
     """Work is shared as evenly as it was here, but no step is shorter than one solve.
 
-    The counts go on from the last two, with the logarithm of the ranks at best and in proportion
-    to them at worst. Output takes as long as it did here.
+    The counts are those of ranks that share no memory. Collectives go on with the logarithm of the
+    ranks, and halos stay as they are. Messages to owners go on with the logarithm at best. At worst
+    they grow with the ranks, until each cell has its own question, answer and entry.
+    Output takes as long as it did here.
     """
     report: Report = simulate(given.cells, given.ranks, given.steps).report
     slowest, steps = report["seconds_max"], report["steps"]
     solve = report["seconds"]["chemistry"] * given.ranks / max(1, report["equation_solves"])
     shared = (slowest["total"] - slowest["output"]) * given.ranks
-    few, many = doublings(given.counted_ranks)[-2:]
-    growth = np.maximum(0, np.subtract(sent(many), sent(few)))
+    many = given.counted_ranks
+    of = sent(many, True)
     rows = []
     for ranks, paper in ((720, "about 480 with its cache, 1,740 without"), (10_000, "")):
         work = shared / ranks + steps * solve + slowest["output"]
-        cells = max(1, report["cells"] / ranks / COUNTED_CELLS)
-        reach = np.array([np.log(ranks / many) / np.log(many / few), (ranks - many) / (many - few)])
-        messages, size = np.array(sent(many))[:, None] + np.outer(growth, reach)
-        low, high = work + steps * (messages * LATENCY + cells * size / NETWORK)
+        cells, depth = report["cells"] / ranks, math.log(ranks) / math.log(many)
+        direct = [of.direct * depth, min(of.direct * ranks / many, 3 * cells)]
+        messages = of.collective * depth + of.halo + np.array([direct[0], max(direct)])
+        size = max(1, cells / COUNTED_CELLS) * (of.size * depth + of.halo_size)
+        low, high = work + steps * (messages * LATENCY + size / NETWORK)
         rows.append(
             [ranks, f"{messages[0]:.0f} to {messages[1]:.0f}", f"{low:.3g} to {high:.3g}", paper]
         )
@@ -224,7 +294,9 @@ def prediction(given: argparse.Namespace) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (size, bandwidth, efficiency, traffic, prediction)}
+    parts = {
+        part.__name__: part for part in (size, growth, bandwidth, efficiency, traffic, prediction)
+    }
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )

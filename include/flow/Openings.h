@@ -8,6 +8,8 @@
 
 namespace poet
 {
+class Locator;
+
 /// A boundary, a well or an area of recharge: where water and solutes enter and leave
 struct Opening
 {
@@ -80,10 +82,10 @@ public:
 
 private:
   void addBoundary(const Domain & domain, const BoundarySettings & boundary);
-  void addWell(const Domain & domain, const WellSettings & well);
+  void addWell(const Domain & domain, Locator & locator, const WellSettings & well);
   void connect(Opening & well, const std::vector<std::string> & names);
   void addRecharge(const Grid & grid, const RechargeSettings & recharge);
-  void addSource(const Domain & domain, const SourceSettings & source);
+  void addSource(const Domain & domain, Locator & locator, const SourceSettings & source);
   Opening & add(Opening::Kind kind, std::string name, std::string path, Schedule schedule);
 
   std::vector<Opening> _all;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/BoxTree.h"
 #include "model/Links.h"
 
 #include <mpi.h>
@@ -9,19 +10,6 @@
 
 namespace poet
 {
-struct Bounds
-{
-  /// Of no point at all
-  Bounds();
-  /// Of an owned cell's corners
-  Bounds(const Grid & grid, int cell);
-
-  void add(const Point & point);
-  bool holds(const Point & point) const;
-
-  Point low{}, high{};
-};
-
 /**
  * For each of this rank's points, the id of the first cell of the whole mesh that holds it, or -1.
  * Collective.

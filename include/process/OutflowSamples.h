@@ -23,7 +23,11 @@ private:
     std::vector<std::string> fields, totals;
   };
 
-  Sample sampleOf(const ObservationSettings & observation) const;
+  /// Of the openings, by name
+  using Places = std::multimap<std::string, int>;
+
+  Sample
+  sampleOf(const ObservationSettings & observation, const Places & places, Locator & locator) const;
   /// The place of an element among the components, or their number
   std::size_t componentOf(const std::string & name) const;
   /// Adds the rate, and its products with the temperature and the components

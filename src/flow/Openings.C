@@ -4,6 +4,7 @@
 #include "model/Error.h"
 #include "model/Geometry.h"
 #include "model/Locate.h"
+#include "model/Locator.h"
 #include "model/Revolve.h"
 #include "parallel/Collective.h"
 #include "parallel/Reduce.h"
@@ -175,12 +176,13 @@ Openings::Openings(const Domain & domain, const Settings & settings)
   _of_face.assign(domain.grid.faces.size(), count);
   for (const auto & boundary : settings.boundaries)
     addBoundary(domain, boundary);
+  Locator locator(domain.comm, domain.grid);
   for (const auto & well : settings.wells)
-    addWell(domain, well);
+    addWell(domain, locator, well);
   for (const auto & recharge : settings.recharge)
     addRecharge(domain.grid, recharge);
   for (const auto & source : settings.sources)
-    addSource(domain, source);
+    addSource(domain, locator, source);
   if (settings.flow.water_table)
     add(Opening::Kind::WaterTable, "water_table", settings.flow.path + "/water_table", {}).type =
         Opening::Type::Storage;
@@ -287,11 +289,11 @@ Openings::addBoundary(const Domain & domain, const BoundarySettings & boundary)
 }
 
 void
-Openings::addWell(const Domain & domain, const WellSettings & well)
+Openings::addWell(const Domain & domain, Locator & locator, const WellSettings & well)
 {
   const auto & grid = domain.grid;
   auto & opening = add(Opening::Kind::Well, well.name, well.path, well.schedule);
-  const int first = locate(domain.comm, grid, well.point, well.path + "/point");
+  const int first = locator.cellAt(well.point, well.path + "/point");
   if (first >= 0)
     opening.datum = grid.cells[first].centroid;
   MPI_Allreduce(MPI_IN_PLACE, opening.datum.data(), 3, MPI_DOUBLE, MPI_SUM, domain.comm);
@@ -302,13 +304,11 @@ Openings::addWell(const Domain & domain, const WellSettings & well)
       opening.cells.push_back({first, 1});
     return;
   }
-  locate(domain.comm, grid, *well.end_point, well.path + "/end_point");
+  locator.cellAt(*well.end_point, well.path + "/end_point");
   const Point screen = *well.end_point - well.point;
   opening.axis = (1 / norm(screen)) * screen;
-  const auto lengths = lengthsWithin(grid, well.point, *well.end_point);
-  for (int cell = 0; cell < grid.owned; ++cell)
-    if (lengths[cell] > 0)
-      opening.cells.push_back({cell, lengths[cell]});
+  for (const auto & [cell, length] : locator.lengthsWithin(well.point, *well.end_point))
+    opening.cells.push_back({cell, length});
 }
 
 void
@@ -329,7 +329,7 @@ Openings::addRecharge(const Grid & grid, const RechargeSettings & recharge)
 }
 
 void
-Openings::addSource(const Domain & domain, const SourceSettings & source)
+Openings::addSource(const Domain & domain, Locator & locator, const SourceSettings & source)
 {
   const auto & grid = domain.grid;
   auto & opening = add(Opening::Kind::Source, source.name, source.path, source.schedule);
@@ -354,8 +354,7 @@ Openings::addSource(const Domain & domain, const SourceSettings & source)
 
   if (source.point)
   {
-    if (const int cell = locate(domain.comm, grid, *source.point, source.path + "/point");
-        cell >= 0)
+    if (const int cell = locator.cellAt(*source.point, source.path + "/point"); cell >= 0)
       opening.cells.push_back({cell, 1});
   }
   else if (!source.blocks.empty())

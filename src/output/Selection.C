@@ -1,9 +1,9 @@
 #include "output/Selection.h"
 
 #include "model/Error.h"
-#include "model/Locate.h"
+#include "model/Locator.h"
 #include "model/Text.h"
-#include "parallel/Stopwatch.h"
+#include "parallel/Reduce.h"
 
 #include <algorithm>
 #include <set>
@@ -33,15 +33,15 @@ requireField(const State & state, const std::string & name, const std::string & 
 
 /// -1 where it is another rank's
 int
-observedCell(MPI_Comm comm, const Grid & grid, const ObservationSettings & observation)
+observedCell(Locator & locator, const ObservationSettings & observation)
 {
   if (observation.point.has_value() == !observation.cell.empty())
     throw Error(observation.path, "Give one of 'point', 'cell' and 'source'.");
   if (observation.point && !observation.block.empty())
     throw Error(observation.path + "/block", "It needs the number in 'cell', and no 'point'.");
   if (observation.point)
-    return locate(comm, grid, *observation.point, observation.path + "/point");
-  const auto found = findLabelled(comm, grid, observation);
+    return locator.cellAt(*observation.point, observation.path + "/point");
+  const auto found = locator.labelled(observation);
   return found.empty() ? -1 : found[0];
 }
 
@@ -126,12 +126,14 @@ CsvColumns::CsvColumns(MPI_Comm comm,
       throw Error("ReactiveTransport",
                   "Two results would be named '" + name +
                       "'. Give a zone, a source or an observation another name.");
+  Locator locator(comm, grid);
+  std::set<int> read;
   for (const auto & observation : observations)
   {
     if (!observation.source.empty())
       continue; // among the summary's samples
     const auto fields_path = observation.path + "/fields";
-    const int cell = observedCell(comm, grid, observation);
+    const int cell = observedCell(locator, observation);
     auto fields = observation.fields;
     for (const auto & output : state.outputs())
       if (observation.fields.empty() && (output.kind == "dissolved" || output.kind == "pH" ||
@@ -141,14 +143,13 @@ CsvColumns::CsvColumns(MPI_Comm comm,
     {
       const auto & output = requireField(state, field, fields_path);
       const auto name = observation.name + "_" + field;
-      if (contains(_names, name) || state.output(name))
+      if (!taken.insert(name).second || state.output(name))
         throw Error(fields_path,
                     "Two results would be named '" + name +
                         "'. Name each field once, or give the observation another name.");
       _names.push_back(name);
       _probes.push_back({&output, cell});
-      if (cell >= 0 && output.is_reported &&
-          std::find(_read_cells.begin(), _read_cells.end(), cell) == _read_cells.end())
+      if (cell >= 0 && output.is_reported && read.insert(cell).second)
         _read_cells.push_back(cell);
     }
   }
@@ -171,10 +172,7 @@ CsvColumns::observe() const
   values.reserve(_probes.size());
   for (const auto & probe : _probes)
     values.push_back(probe.cell >= 0 ? probe.output->at(probe.cell) : 0);
-  const Waiting waiting;
-  if (!values.empty())
-    MPI_Allreduce(
-        MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM, _comm);
+  sumOver(_comm, values);
   return values;
 }
 } // namespace poet

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <map>
 
 namespace poet
 {
@@ -28,13 +29,13 @@ CsvTable::withColumns(const std::vector<std::string> & wanted) const
   const std::size_t rows = columns.empty() ? 0 : values.size() / columns.size();
   CsvTable result{wanted,
                   std::vector(rows * wanted.size(), std::numeric_limits<double>::quiet_NaN())};
+  std::map<std::string, std::size_t> places;
+  for (std::size_t from = 0; from < columns.size(); ++from)
+    places.emplace(columns[from], from);
   for (std::size_t to = 0; to < wanted.size(); ++to)
-  {
-    const std::size_t from =
-        std::find(columns.begin(), columns.end(), wanted[to]) - columns.begin();
-    for (std::size_t row = 0; row < rows && from < columns.size(); ++row)
-      result.values[row * wanted.size() + to] = values[row * columns.size() + from];
-  }
+    if (const auto from = places.find(wanted[to]); from != places.end())
+      for (std::size_t row = 0; row < rows; ++row)
+        result.values[row * wanted.size() + to] = values[row * columns.size() + from->second];
   return result;
 }
 

@@ -5,7 +5,6 @@
 #include "parallel/Collective.h"
 
 #include <algorithm>
-#include <limits>
 
 namespace poet
 {
@@ -156,35 +155,6 @@ ask(MPI_Comm comm, const Bounds & own, const std::vector<Point> & points)
   return questions;
 }
 } // namespace
-
-Bounds::Bounds()
-{
-  low.fill(std::numeric_limits<double>::infinity());
-  high.fill(-std::numeric_limits<double>::infinity());
-}
-
-Bounds::Bounds(const Grid & grid, int cell) : Bounds()
-{
-  for (int corner = 0; corner < grid.cornersOf(cell); ++corner)
-    add(grid.vertices[grid.corners[grid.outlines[cell].first + corner]]);
-}
-
-void
-Bounds::add(const Point & point)
-{
-  for (std::size_t axis = 0; axis < 3; ++axis)
-  {
-    low[axis] = std::min(low[axis], point[axis]);
-    high[axis] = std::max(high[axis], point[axis]);
-  }
-}
-
-bool
-Bounds::holds(const Point & point) const
-{
-  return point[0] >= low[0] && point[0] <= high[0] && point[1] >= low[1] && point[1] <= high[1] &&
-         point[2] >= low[2] && point[2] <= high[2];
-}
 
 std::vector<std::int64_t>
 findCells(MPI_Comm comm,

@@ -20,7 +20,27 @@ combine(void * incoming, void * result, int *, MPI_Datatype * type)
   for (std::size_t i = 1; i < bytes / sizeof(double); ++i)
     to[i] = i <= sums ? to[i] + from[i] : std::max(to[i], from[i]);
 }
+
+/**
+ * On 32 ranks or more, the blocking call of Open MPI 4.1 has one rank send to every other if there
+ * are fewer elements than ranks. The other call always takes a tree.
+ */
+void
+reduceByTree(MPI_Comm comm, void * values, int count, MPI_Datatype type, MPI_Op operation)
+{
+  const Waiting waiting;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Iallreduce(MPI_IN_PLACE, values, count, type, operation, comm, &request);
+  MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
 } // namespace
+
+void
+sumOver(MPI_Comm comm, std::vector<double> & values)
+{
+  if (!values.empty())
+    reduceByTree(comm, values.data(), static_cast<int>(values.size()), MPI_DOUBLE, MPI_SUM);
+}
 
 double
 sumOver(MPI_Comm comm, double value)
@@ -47,18 +67,10 @@ anyOver(MPI_Comm comm, bool value)
 void
 sumAndMaxOver(MPI_Comm comm, std::vector<double> & sums, std::vector<double> & maxima)
 {
-  if (sums.empty() != maxima.empty())
-  {
-    std::vector<double> & values = sums.empty() ? maxima : sums;
-    const Waiting waiting;
-    MPI_Allreduce(MPI_IN_PLACE,
-                  values.data(),
-                  static_cast<int>(values.size()),
-                  MPI_DOUBLE,
-                  sums.empty() ? MPI_MAX : MPI_SUM,
-                  comm);
-    return;
-  }
+  if (maxima.empty())
+    return sumOver(comm, sums);
+  if (sums.empty())
+    return reduceByTree(comm, maxima.data(), static_cast<int>(maxima.size()), MPI_DOUBLE, MPI_MAX);
   std::vector<double> all{static_cast<double>(sums.size())};
   all.insert(all.end(), sums.begin(), sums.end());
   all.insert(all.end(), maxima.begin(), maxima.end());
@@ -68,8 +80,7 @@ sumAndMaxOver(MPI_Comm comm, std::vector<double> & sums, std::vector<double> & m
   MPI_Type_commit(&whole);
   MPI_Op operation = MPI_OP_NULL;
   MPI_Op_create(combine, 1, &operation);
-  const Waiting waiting;
-  MPI_Allreduce(MPI_IN_PLACE, all.data(), 1, whole, operation, comm);
+  reduceByTree(comm, all.data(), 1, whole, operation);
   MPI_Op_free(&operation);
   MPI_Type_free(&whole);
 

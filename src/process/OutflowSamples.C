@@ -1,7 +1,7 @@
 #include "process/OutflowSamples.h"
 
 #include "model/Error.h"
-#include "model/Locate.h"
+#include "model/Locator.h"
 #include "model/Text.h"
 #include "parallel/Collective.h"
 #include "parallel/Reduce.h"
@@ -25,33 +25,41 @@ enum Sum
 OutflowSamples::OutflowSamples(ProcessContext & context, const FlowProcess & flow)
   : _context(context), _flow(flow)
 {
+  Locator locator(context.domain.comm, context.domain.grid);
+  Places places;
+  for (int opening = 0; opening < context.openings.size(); ++opening)
+    places.emplace(context.openings[opening].name, opening);
   for (const auto & observation : context.settings.observations)
     if (!observation.source.empty())
-      for (const auto & field : _samples.emplace_back(sampleOf(observation)).fields)
+      for (const auto & field :
+           _samples.emplace_back(sampleOf(observation, places, locator)).fields)
         _values.emplace_back(observation.name + "_" + field, NAN);
 }
 
 OutflowSamples::Sample
-OutflowSamples::sampleOf(const ObservationSettings & observation) const
+OutflowSamples::sampleOf(const ObservationSettings & observation,
+                         const Places & places,
+                         Locator & locator) const
 {
   const auto & openings = _context.openings;
   const auto & layout = _context.layout();
   const std::string path = observation.path + "/source";
-  std::vector<std::string> names;
-  for (const auto & opening : openings)
-    names.push_back(opening.name);
-  if (std::count(names.begin(), names.end(), observation.source) != 1)
+  if (places.count(observation.source) != 1)
+  {
+    std::vector<std::string> names;
+    for (const auto & opening : openings)
+      names.push_back(opening.name);
     throw Error(path,
                 "Exactly one well, source or boundary must bear the name '" + observation.source +
                     "'. There are: " + join(names) + ".");
-  const auto place = std::find(names.begin(), names.end(), observation.source) - names.begin();
-  Sample sample{static_cast<int>(place), {}, observation.fields, {}};
+  }
+  Sample sample{places.find(observation.source)->second, {}, observation.fields, {}};
   if (openings[sample.opening].type != Opening::Type::Water)
     throw Error(path, "No water with solutes leaves through '" + observation.source + "'.");
   if (observation.point || (observation.cell.empty() && !observation.block.empty()))
     throw Error(path, "Only 'cell' can choose a part of a source, not 'point' or 'block' alone.");
   if (!observation.cell.empty())
-    sample.cells = findLabelled(_context.domain.comm, _context.domain.grid, observation);
+    sample.cells = locator.labelled(observation);
 
   if (sample.fields.empty())
   {

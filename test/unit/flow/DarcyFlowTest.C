@@ -1,5 +1,5 @@
 #include "flow/Box.h"
-#include "model/Locate.h"
+#include "model/Locator.h"
 #include "parallel/Reduce.h"
 
 #include <petscsys.h>
@@ -292,10 +292,10 @@ TEST(Locate, ASharedPointBelongsToTheFirstCell)
   for (const auto & [point, id] :
        {std::pair{Point{7, 5, 0}, 46}, {{10, 10, 3}, 99}, {{0.2, 1.7, 0}, 10}})
   {
-    const int cell = locate(MPI_COMM_WORLD, grid, point, "");
+    const int cell = Locator(MPI_COMM_WORLD, grid).cellAt(point, "");
     EXPECT_EQ(sumOver(MPI_COMM_WORLD, cell < 0 ? 0 : static_cast<double>(grid.cells[cell].id)), id);
   }
-  EXPECT_HAS(refusal([&] { locate(MPI_COMM_WORLD, grid, {10.01, 1, 0}, ""); }), "outside");
+  EXPECT_HAS(refusal([&] { Locator(MPI_COMM_WORLD, grid).cellAt({10.01, 1, 0}, ""); }), "outside");
 }
 } // namespace
 } // namespace poet::test
