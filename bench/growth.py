@@ -30,16 +30,14 @@ class Aquifer:
         def places(count: int) -> list[list[float]]:
             return [[x, y, 0] for x, y in random.uniform(1, (columns - 2, rows - 2), (count, 2))]
 
-        mesh: Block = {"type": "GeneratedMesh", "dim": 2, "nx": columns, "ny": rows}
-        mesh |= {"xmax": columns, "ymax": rows}
-        if self.zones > 1:
-            mesh["subdomain_ids"] = np.linspace(
-                0, self.zones, columns * rows, False, dtype=int
-            ).tolist()
+        size = {"nx": columns, "ny": rows, "xmax": columns, "ymax": rows}
+        owners = np.linspace(
+            0, self.zones, columns * rows if self.zones > 1 else 1, False, dtype=int
+        )
         rock: Block = {"porosity": 0.25, "permeability": 1e-12, "solution": 1}
         well: Block = {"rate": 1e-8, "solution": 2}
         blocks: Block = {
-            "Mesh": mesh,
+            "Mesh": {"type": "GeneratedMesh", "dim": 2, **size, "subdomain_ids": owners.tolist()},
             "ReactiveTransport": {
                 "Chemistry": {"database": "phreeqc.dat", "input": str(CHEMISTRY)},
                 "Zones": {f"zone_{i}": {"block": i, **rock} for i in range(self.zones)},

@@ -9,6 +9,7 @@ prediction  720 and 10,000 ranks, from the size and traffic runs
 """
 
 import argparse
+import dataclasses
 import functools
 import itertools
 import math
@@ -118,7 +119,7 @@ def cost(aquifer: Aquifer) -> tuple[float, float]:
 
 def growth(_: argparse.Namespace) -> None:
     """What is counted is so numerous that it is most of the larger run's cost."""
-    cases: dict[str, tuple[Aquifer, dict[str, int]]] = {
+    cases: dict[str, tuple[Aquifer, dict[str, Any]]] = {
         "cells": (Aquifer(), {"cells": 40_000}),
         "steps": (Aquifer(cells=250, checkpoints=True), {"steps": 100}),
         "zones": (Aquifer(cells=40_000), {"zones": 4000}),
@@ -129,7 +130,9 @@ def growth(_: argparse.Namespace) -> None:
     rows = []
     for name, (base, counts) in cases.items():
         small, large = (
-            cost(Aquifer(**vars(base) | {key: factor * count for key, count in counts.items()}))
+            cost(
+                dataclasses.replace(base, **{key: factor * count for key, count in counts.items()})
+            )
             for factor in (1, 10)
         )
         times, memories = ((a, b, b / a) for a, b in zip(small, large, strict=True))

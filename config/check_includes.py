@@ -15,7 +15,7 @@ ALLOWED: dict[str, tuple[str, ...]] = {
     "state": (),
     "model": ("reactor/ReactorSettings.h",),
     "parallel": ("model/",),
-    "storage": ("model/Error.h", "parallel/Collective.h", "parallel/Reduce.h"),
+    "storage": ("model/Error.h", "parallel/Collective.h", "parallel/Reduce.h", "parallel/Shares.h"),
     "reactor": BASE,
     "flow": ("model/", "parallel/"),
     "transport": ("model/", "parallel/", "flow/"),

@@ -60,11 +60,12 @@ private:
     bool counts_water = true;
   };
 
-  /// Adds the m3 of water and the mol of each element on this rank, or in one of its budgets' zones
-  void addStored(const Store & store, int zone, double * amounts) const;
+  /// Adds the m3 of water and the mol of each element on this rank, or in some of its cells
+  void addStored(const Store & store, const std::vector<int> * cells, double * amounts) const;
 
   const StateLayout & _layout;
-  std::vector<Store> _stores; ///< the cells' own comes first
+  std::vector<Store> _stores;                ///< the cells' own comes first
+  std::vector<std::vector<int>> _zone_cells; ///< the owned ones of each zone that has a budget
   const std::vector<std::string> _elements, _passages;
   Field & _totals;  ///< for each element, the moles at the start, that came in and that went out
   Field & _entered; ///< for each passage, its water and then its moles of each element

@@ -25,13 +25,14 @@ private:
 
   /// Of the openings, by name
   using Places = std::multimap<std::string, int>;
+  using Sources = std::vector<FlowField::Source>;
 
   Sample
   sampleOf(const ObservationSettings & observation, const Places & places, Locator & locator) const;
   /// The place of an element among the components, or their number
   std::size_t componentOf(const std::string & name) const;
   /// Adds the rate, and its products with the temperature and the components
-  void gather(const Sample & sample, double * sums) const;
+  void gather(const Sample & sample, const Sources & sources, double * sums) const;
   void analyse(const Sample & sample, double * sums, double * values) const;
 
   ProcessContext & _context;

@@ -30,11 +30,4 @@ private:
   std::vector<double> _slab_owners;
   std::unordered_map<std::int64_t, int> _own_cells;
 };
-
-/// The rows [first, first + count) that FileOrder gives this rank of a file's `total`
-struct Slab
-{
-  Slab(MPI_Comm comm, std::size_t total);
-  std::size_t first, count;
-};
 } // namespace poet

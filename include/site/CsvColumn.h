@@ -1,5 +1,7 @@
 #pragma once
 
+#include <mpi.h>
+
 #include <array>
 #include <string>
 #include <vector>
@@ -14,7 +16,7 @@ struct FieldKind
   std::vector<std::string> units; ///< that a heading may name, in lower case and without blanks
 };
 
-/// A column of numbers, and the places of its rows
+/// This rank's rows of a column of numbers, and their places. They follow those of the rank before.
 struct CsvColumn
 {
   std::vector<double> values; ///< NaN where a cell is empty or says so
@@ -25,7 +27,11 @@ struct CsvColumn
 
 /**
  * Reads the named column of a CSV file as spreadsheets and people save it: with any common
- * separator, decimal commas, quotes, titles, comments and empty rows. Throws Error with the line.
+ * separator, decimal commas, quotes, titles, comments and empty rows. Collective; throws Error with
+ * the line.
  */
-CsvColumn readCsvColumn(const std::string & file, const std::string & name, const FieldKind & kind);
+CsvColumn readCsvColumn(MPI_Comm comm,
+                        const std::string & file,
+                        const std::string & name,
+                        const FieldKind & kind);
 } // namespace poet

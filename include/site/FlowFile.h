@@ -65,6 +65,7 @@ private:
 
   const Domain & _domain;
   const Openings & _openings;
+  std::multimap<std::string, int> _named; ///< those that a source of the file may be
   const std::string _name, _path;
   const CellOrder _cells;
   std::optional<Hdf5Reader> _reader;

@@ -8,7 +8,7 @@
 namespace poet
 {
 /**
- * The id of the cell of each row of a table, which rank 0 alone holds: the cell in which the row's
+ * The id of the cell of each of this rank's rows of a table: the cell in which the row's
  * coordinates lie, or else the next in the mesh's order. Collective; throws Error with the line.
  */
 std::vector<std::int64_t> cellsOfRows(const Domain & domain,

@@ -1,9 +1,6 @@
 #pragma once
 
-#include <mpi.h>
-
-#include <cstdint>
-#include <vector>
+#include "parallel/Shares.h"
 
 namespace poet
 {
@@ -17,36 +14,31 @@ public:
   /// `ids` are the places in the file of this rank's rows. Ranks may share one, with equal values.
   FileOrder(MPI_Comm comm, const std::vector<std::int64_t> & ids, std::int64_t total);
 
-  std::int64_t total() const { return _total; }
+  std::int64_t total() const { return _slabs.total(); }
   /// This rank's slab is the rows [first, first + rows)
-  std::int64_t first() const { return _first; }
-  std::size_t rows() const { return _rows; }
+  std::int64_t first() const { return _slabs.first(); }
+  std::size_t rows() const { return _slabs.count(); }
 
-  /// This rank's slab; a row that no rank holds is zero. T is double or std::int64_t.
+  /// This rank's slab; a row that no rank holds is zero
   template <typename T>
-  std::vector<T> toFile(const std::vector<T> & own, std::size_t width = 1) const;
+  std::vector<T> toFile(const std::vector<T> & own, std::size_t width = 1) const
+  {
+    const auto arrived = _route.send(own, width);
+    std::vector<T> slab(rows() * width);
+    for (std::size_t i = 0; i < _places.size(); ++i)
+      std::copy_n(arrived.data() + i * width, width, slab.data() + _places[i] * width);
+    return slab;
+  }
+
+  /// In this rank's slab, the sum of all rows of each id, in the order of the ranks and their rows
+  std::vector<double> sumsInFile(const std::vector<double> & own) const;
 
   /// This rank's own rows
   std::vector<double> fromFile(const std::vector<double> & slab, std::size_t width = 1) const;
 
 private:
-  /// One end of the exchange: how many rows go with each rank, and which, in the order of ranks
-  struct Side
-  {
-    std::vector<int> counts, starts;
-    std::vector<std::size_t> rows;
-  };
-
-  template <typename T>
-  std::vector<T> carry(const Side & from,
-                       const Side & to,
-                       const std::vector<T> & values,
-                       std::size_t width,
-                       std::size_t rows) const;
-
-  MPI_Comm _comm;
-  std::int64_t _total, _first = 0;
-  std::size_t _rows = 0;
-  Side _own, _slab;
+  Shares _slabs;
+  Route _route;
+  std::vector<int> _places; ///< in the slab, of each row that arrives
 };
 } // namespace poet

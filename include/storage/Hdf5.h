@@ -28,8 +28,6 @@ private:
   std::int64_t _id;
 };
 
-class Hdf5Reader;
-
 /// A new file that all ranks write through MPI-IO. Every call is collective.
 class Hdf5Writer
 {
@@ -55,9 +53,6 @@ public:
   /// The ranks' rows, one rank after the other. With no `columns` the array has one dimension.
   template <typename T>
   void array(const std::string & name, const std::vector<T> & values, std::size_t columns = 0);
-
-  /// An array or a group of another file. Only for a writer of one rank.
-  void copy(const Hdf5Reader & source, const std::string & from, const std::string & to);
 
   /// The file is whole only once this has returned
   void close();
@@ -102,7 +97,6 @@ public:
   }
 
 private:
-  friend class Hdf5Writer;
   Hdf5Handle _file;
 };
 } // namespace poet

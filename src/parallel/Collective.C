@@ -15,8 +15,8 @@ int
 asCount(std::size_t numbers)
 {
   if (numbers > static_cast<std::size_t>(std::numeric_limits<int>::max()))
-    throw std::length_error("One rank would exchange more than 16 GB at once. Use more ranks, or "
-                            "for so large a mesh neither a mesh file nor Exodus output.");
+    throw std::length_error(
+        "One rank would exchange more than 2^31 numbers at once. Use more ranks.");
   return static_cast<int>(numbers);
 }
 

@@ -142,11 +142,19 @@ ask(MPI_Comm comm, const Bounds & own, const std::vector<Point> & points)
   MPI_Allgather(&own, sizeof(Bounds), MPI_BYTE, all.data(), sizeof(Bounds), MPI_BYTE, comm);
   const double asker = rankOf(comm);
   std::vector<std::vector<double>> outgoing(all.size());
+  std::vector<Question> own_questions;
+  own_questions.reserve(points.size());
+  for (const Point & point : points)
+    own_questions.push_back({point, asker, static_cast<double>(own_questions.size())});
+  const PointTree tree(std::move(own_questions));
   for (std::size_t rank = 0; rank < all.size(); ++rank)
-    for (std::size_t i = 0; i < points.size(); ++i)
-      if (const Point & p = points[i]; all[rank].holds(p))
-        outgoing[rank].insert(outgoing[rank].end(),
-                              {p[0], p[1], p[2], asker, static_cast<double>(i)});
+    tree.forEachWithin(
+        all[rank],
+        [&](const Question & question)
+        {
+          const Point & p = question.point;
+          outgoing[rank].insert(outgoing[rank].end(), {p[0], p[1], p[2], asker, question.index});
+        });
 
   const auto arrived = allToAll(comm, outgoing);
   std::vector<Question> questions;

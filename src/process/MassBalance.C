@@ -90,6 +90,10 @@ MassBalance::MassBalance(State & state,
     _by_host(layout.components, 0)
 {
   _stored.checkpointed = _stored_water.checkpointed = false;
+  _zone_cells.resize(_budgets.zones());
+  for (int cell = 0; cell < zones.domain.grid.owned && !_zone_cells.empty(); ++cell)
+    if (_crossings.zone[cell] >= 0)
+      _zone_cells[_crossings.zone[cell]].push_back(cell);
 }
 
 void
@@ -117,19 +121,18 @@ MassBalance::clear()
 }
 
 void
-MassBalance::addStored(const Store & store, int zone, double * amounts) const
+MassBalance::addStored(const Store & store, const std::vector<int> * cells, double * amounts) const
 {
   // In blocks, so that rounding does not grow with the grid
   const std::size_t block = 256, width = store.rows.width(), solutes = _layout.components;
-  const std::size_t cells = store.rows.values().size() / width;
+  const std::size_t count = cells ? cells->size() : store.rows.values().size() / width;
   std::vector<double> total(width + 1, 0), part;
-  for (std::size_t first = 0; first < cells; first += block)
+  for (std::size_t first = 0; first < count; first += block)
   {
     part.assign(width + 1, 0);
-    for (std::size_t cell = first; cell < std::min(first + block, cells); ++cell)
+    for (std::size_t i = first; i < std::min(first + block, count); ++i)
     {
-      if (zone >= 0 && _crossings.zone[cell] != zone)
-        continue;
+      const std::size_t cell = cells ? (*cells)[i] : i;
       const double *values = store.rows.row(cell), *sizes = store.sizes.row(cell);
       const double water = sizes[store.of_solutes], pores = sizes[store.of_rest];
       for (std::size_t v = 0; v < solutes; ++v)
@@ -160,9 +163,9 @@ MassBalance::contribute(std::vector<double> & sums) const
   std::vector<double> stored(stride), drained(stride), in_zones(_budgets.zones() * stride);
   for (const auto & store : _stores)
   {
-    addStored(store, -1, (store.of_rest == store.of_solutes ? stored : drained).data());
+    addStored(store, nullptr, (store.of_rest == store.of_solutes ? stored : drained).data());
     for (std::size_t zone = 0; zone < _budgets.zones(); ++zone)
-      addStored(store, static_cast<int>(zone), &in_zones[zone * stride]);
+      addStored(store, &_zone_cells[zone], &in_zones[zone * stride]);
   }
 
   sums.push_back(stored[0] + drained[0]);

@@ -102,8 +102,11 @@ OutflowSamples::update()
   const MPI_Comm comm = _context.domain.comm;
   const std::size_t width = Components + _context.layout().components;
   std::vector<double> sums(_samples.size() * width), values(_values.size()), none;
+  std::vector<Sources> of_opening(_context.openings.size() + 1);
+  for (const auto & source : _flow.fluxes().sources)
+    of_opening[source.opening].push_back(source);
   for (std::size_t s = 0; s < _samples.size(); ++s)
-    gather(_samples[s], &sums[s * width]);
+    gather(_samples[s], of_opening[_samples[s].opening], &sums[s * width]);
   sumAndMaxOver(comm, sums, none);
   // The ranks take turns
   for (std::size_t s = 0, first = 0; s < _samples.size(); first += _samples[s++].fields.size())
@@ -115,7 +118,7 @@ OutflowSamples::update()
 }
 
 void
-OutflowSamples::gather(const Sample & sample, double * sums) const
+OutflowSamples::gather(const Sample & sample, const Sources & sources, double * sums) const
 {
   const auto add = [&](int cell, double rate)
   {
@@ -128,9 +131,8 @@ OutflowSamples::gather(const Sample & sample, double * sums) const
       sums[Components + k] += rate * _context.amounts.row(cell)[k];
   };
   const FlowField & flow = _flow.fluxes();
-  for (const auto & source : flow.sources)
-    if (source.opening == sample.opening)
-      add(source.cell, -source.rate);
+  for (const auto & source : sources)
+    add(source.cell, -source.rate);
   for (const int face : _context.openings[sample.opening].faces)
     if (!flow.face_flux.empty())
       add(_context.domain.grid.faces[face].cell, flow.face_flux[face]);

@@ -40,11 +40,4 @@ CellOrder::own(std::int64_t id) const
   const auto found = _own_cells.find(id);
   return found == _own_cells.end() ? -1 : found->second;
 }
-
-Slab::Slab(MPI_Comm comm, std::size_t total)
-{
-  const FileOrder order(comm, {}, static_cast<std::int64_t>(total));
-  first = order.first();
-  count = order.rows();
-}
 } // namespace poet

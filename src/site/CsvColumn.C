@@ -3,16 +3,19 @@
 #include "model/Error.h"
 #include "model/PlainText.h"
 #include "model/Text.h"
+#include "parallel/Collective.h"
+#include "parallel/FileShare.h"
+#include "parallel/Reduce.h"
+#include "parallel/Shares.h"
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
 #include <cstring>
-#include <fstream>
 #include <map>
 #include <optional>
-#include <sstream>
+#include <utility>
 
 namespace poet
 {
@@ -31,27 +34,52 @@ isAmong(const std::string & word, std::initializer_list<const char *> known)
   return std::find(known.begin(), known.end(), word) != known.end();
 }
 
-/// Where the quotes that open at `start` close, or npos
-std::size_t
-closingQuote(const std::string & text, std::size_t start)
+/// The text of a file from some line on, which grows as it is needed. Each line has its end.
+class Lines
 {
-  auto end = text.find('"', start + 1);
-  while (end != std::string::npos && text[end + 1] == '"')
-    end = text.find('"', end + 2);
-  return end;
-}
+public:
+  Lines(FileShare & file, std::size_t first) : _file(&file), _next(first) {}
+
+  /// Adds a line, unless the file has reached this byte or its end
+  bool extend(std::size_t until = std::string::npos)
+  {
+    if (_next >= std::min(until, _file->size()))
+      return false;
+    _file->readLine(_next, _line);
+    text.append(_line).push_back('\n');
+    return true;
+  }
+  bool reaches(std::size_t place) { return place < text.size() || extend(); }
+
+  /// Where the quotes that open at `start` close, or npos
+  std::size_t closingQuote(std::size_t start)
+  {
+    for (std::size_t place = start + 1; reaches(place); ++place)
+      if (text[place] == '"' && text[++place] != '"')
+        return place - 1;
+    return std::string::npos;
+  }
+
+  std::string text;
+
+private:
+  FileShare * _file;
+  std::size_t _next;
+  std::string _line;
+};
 
 /// The cells of the row at `place`, which moves on to the next row. Quotes may hold line breaks.
 Row
-readRow(const std::string & text, std::size_t & place, char separator)
+readRow(Lines & lines, std::size_t & place, char separator)
 {
+  const std::string & text = lines.text;
   const std::string ends = separator == ' ' ? " \t\n" : std::string{separator, '\n'};
   const char * const padding = separator == '\t' ? " " : " \t";
   Row row;
   for (char last = 0; last != '\n'; last = text[place++])
   {
     place = text.find_first_not_of(padding, place);
-    const auto close = text[place] == '"' ? closingQuote(text, place) : std::string::npos;
+    const auto close = text[place] == '"' ? lines.closingQuote(place) : std::string::npos;
     const auto end = text.find_first_of(ends, close == std::string::npos ? place : close);
     row.push_back(trimmed(text.substr(place, end - place), " \t\""));
     place = end;
@@ -166,51 +194,122 @@ isRowOfUnits(const Row & row)
 class Reader
 {
 public:
-  Reader(std::string file, std::string name, const FieldKind & kind)
-    : _file(std::move(file)), _name(std::move(name)), _kind(kind)
+  Reader(MPI_Comm comm, std::string file, std::string name, const FieldKind & kind)
+    : _comm(comm),
+      _file(std::move(file)),
+      _name(std::move(name)),
+      _kind(kind),
+      _bytes(comm, _file),
+      _lines(_bytes, _bytes.start())
   {
-    std::ifstream stream(_file, std::ios::binary);
-    std::ostringstream bytes;
-    if (!stream || !(bytes << stream.rdbuf()))
-      throw Error("The file '" + _file + "' is empty or cannot be read.");
-    _text = plainText(bytes.str()) + '\n';
-    if (_text.find('\0') != std::string::npos)
-      throw Error("'" + _file + "' is neither HDF5 nor text. Save a spreadsheet as CSV.");
   }
 
   CsvColumn read()
   {
-    findHeader();
-    findColumns();
-    CsvColumn table;
-    std::optional<double> last_number;
-    for (Row row; nextRow(row);)
+    std::optional<Lines> own;
+    together(_comm, [&] { own = ownLines(); });
+    const Shares lines(_comm, std::count(own->text.begin(), own->text.end(), '\n'));
+    std::int64_t body = 0;
+    together(_comm, [&] { body = readHead(lines.total()); });
+    _lines = *std::exchange(own, std::nullopt);
+
+    // Quotes may hold line breaks, so only the rank before knows where this rank's first row begins
+    std::int64_t start = -1, wanted = std::max(body, lines.first()), end = 0;
+    while (anyOver(_comm, start != wanted))
     {
-      if (table.lines.empty() && isRowOfUnits(row))
-      {
-        row.resize(std::max(row.size(), _header.size()));
-        checkUnit(row[_column]);
-        for (auto & coordinate : _coordinates)
-          setUnit(coordinate, row[coordinate.column]);
-        continue;
-      }
-      checkWidth(row);
-      table.values.push_back(number(row, _column));
-      table.lines.push_back(_line);
-      for (const auto & coordinate : _coordinates)
-        table.coordinates[coordinate.axis].push_back(position(row, coordinate));
-      if (!_counter)
-        continue;
-      const double next = number(row, *_counter);
-      if (last_number && next != *last_number + 1)
-        throw fault("'" + _header[*_counter] + "' goes from " + numberText(*last_number) + " to " +
-                    numberText(next) + ". The rows must follow the mesh's cells, one by one.");
-      last_number = next;
+      if (std::exchange(start, wanted) != wanted)
+        end = readRows(lines, start);
+      MPI_Exscan(&end, &wanted, 1, MPI_INT64_T, MPI_MAX, _comm);
+      wanted = std::max({rankOf(_comm) > 0 ? wanted : 0, body, lines.first()});
     }
-    return table;
+    const Shares rows(_comm, _counts.size());
+    const auto before =
+        rows.fetch(std::vector(rows.first() > 0 ? 1 : 0, rows.first() - 1), _counts);
+    together(_comm,
+             [&]
+             {
+               checkCounts(before);
+               if (_failure)
+                 std::rethrow_exception(_failure);
+             });
+    return std::move(_table);
   }
 
 private:
+  Lines ownLines()
+  {
+    if (_bytes.size() == 0)
+      throw Error("The file '" + _file + "' is empty or cannot be read.");
+    const auto [first, last] = _bytes.part(true);
+    Lines lines(_bytes, first);
+    while (lines.extend(last))
+      ;
+    if (lines.text.find('\0') != std::string::npos)
+      throw Error("'" + _file + "' is neither HDF5 nor text. Save a spreadsheet as CSV.");
+    return lines;
+  }
+
+  /// The header and any rows of units. Returns the number of lines before the first row of values.
+  std::int64_t readHead(std::int64_t total)
+  {
+    findHeader();
+    findColumns();
+    for (Row row; nextRow(row, total);)
+    {
+      if (!isRowOfUnits(row))
+        return _line - 1;
+      row.resize(std::max(row.size(), _header.size()));
+      checkUnit(row[_column]);
+      for (auto & coordinate : _coordinates)
+        setUnit(coordinate, row[coordinate.column]);
+    }
+    return total;
+  }
+
+  /// Those that begin in this rank's lines, from line `start` on. Returns where they end.
+  std::int64_t readRows(const Shares & lines, std::int64_t start)
+  {
+    const auto end = lines.first() + static_cast<std::int64_t>(lines.count());
+    _table = {};
+    _counts.clear();
+    _failure = nullptr;
+    _place = 0;
+    for (_lines_read = static_cast<int>(lines.first()); _lines_read < std::min(start, end);
+         ++_lines_read)
+      _place = _text.find('\n', _place) + 1;
+    try
+    {
+      for (Row row; nextRow(row, end);)
+      {
+        checkWidth(row);
+        _table.values.push_back(number(row, _column));
+        _table.lines.push_back(_line);
+        for (const auto & coordinate : _coordinates)
+          _table.coordinates[coordinate.axis].push_back(position(row, coordinate));
+        if (_counter)
+          _counts.push_back(number(row, *_counter));
+      }
+    }
+    catch (const std::exception &)
+    {
+      _failure = std::current_exception();
+    }
+    return _lines_read;
+  }
+
+  /// @param before  the count of the row before this rank's first, if there is one
+  void checkCounts(const std::vector<double> & before)
+  {
+    for (std::size_t row = before.empty() ? 1 : 0; row < _counts.size(); ++row)
+      if (const double last = row > 0 ? _counts[row - 1] : before[0]; _counts[row] != last + 1)
+      {
+        _line = _table.lines[row];
+        throw fault("'" + _header[*_counter] + "' goes from " + numberText(last) + " to " +
+                    numberText(_counts[row]) +
+                    ". The rows must follow the mesh's cells, one by one.");
+      }
+  }
+
   struct Coordinate
   {
     std::size_t axis, column;
@@ -230,13 +329,13 @@ private:
     _place = place;
   }
 
-  /// Skips empty rows and comments
-  bool nextRow(Row & row)
+  /// Of those that begin before line `end`, counted from 0. Skips empty rows and comments.
+  bool nextRow(Row & row, std::int64_t end)
   {
-    while (_place < _text.size())
+    while (_lines_read < end && _lines.reaches(_place))
     {
       auto place = _place;
-      row = readRow(_text, place, _separator);
+      row = readRow(_lines, place, _separator);
       const bool is_comment = row[0][0] == '#' && lowerCase(row[0]) != "#n/a";
       advance(is_comment ? _text.find('\n', _place) + 1 : place);
       if (!is_comment && widthOf(row) > 0)
@@ -250,11 +349,10 @@ private:
   {
     std::size_t header_start = 0, header_end = 0;
     Row seen;
-    for (std::size_t start = 0, count = 0; start < _text.size() && count < most_title_lines;
+    for (std::size_t start = 0, count = 0; _lines.reaches(start) && count < most_title_lines;
          start = _text.find('\n', start) + 1, ++count)
     {
-      const char first =
-          _text[std::min(_text.find_first_not_of(" \t\"+-.,;", start), _text.size())];
+      const char first = _text[_text.find_first_not_of(" \t\"+-.,;", start)];
       if (header_end > 0 && first >= '0' && first <= '9')
         break;
       if (header_end > 0 && first == '#' && _text[header_start] != '#')
@@ -262,7 +360,7 @@ private:
       for (const char separator : separators)
       {
         auto end = start;
-        Row row = readRow(_text, end, separator);
+        Row row = readRow(_lines, end, separator);
         if (separator == ' ' && row[0] == "#") // as NumPy writes a header
           row.erase(row.begin());
         for (const auto & heading : row)
@@ -359,9 +457,12 @@ private:
     throw fault("'" + row[column] + "' in the column '" + _header[column] + "' is not a number.");
   }
 
+  MPI_Comm _comm;
   const std::string _file, _name;
   const FieldKind & _kind;
-  std::string _text;
+  FileShare _bytes;
+  Lines _lines;
+  const std::string & _text = _lines.text;
   std::size_t _place = 0;
   int _line = 0, _lines_read = 0;
 
@@ -370,12 +471,19 @@ private:
   std::size_t _column = 0;
   std::vector<Coordinate> _coordinates;
   std::optional<std::size_t> _counter; ///< the column of cell numbers, if there are no coordinates
+
+  CsvColumn _table;
+  std::vector<double> _counts; ///< the numbers in that column
+  std::exception_ptr _failure; ///< at which the rows stop
 };
 } // namespace
 
 CsvColumn
-readCsvColumn(const std::string & file, const std::string & name, const FieldKind & kind)
+readCsvColumn(MPI_Comm comm,
+              const std::string & file,
+              const std::string & name,
+              const FieldKind & kind)
 {
-  return Reader(file, name, kind).read();
+  return Reader(comm, file, name, kind).read();
 }
 } // namespace poet

@@ -144,13 +144,12 @@ FieldReader::ofHdf5(const std::string & file, const std::string & name) const
 FieldReader::Column
 FieldReader::ofCsv(const Request & request) const
 {
-  CsvColumn table;
-  onRoot(_domain.comm, [&] { table = readCsvColumn(request.file, request.name, request.kind); });
-  const FileOrder from_root(
+  const auto table = readCsvColumn(_domain.comm, request.file, request.name, request.kind);
+  const FileOrder as_read(
       _domain.comm, cellsOfRows(_domain, table, request.file, request.name), _order->total());
   const std::vector<double> lines(table.lines.begin(), table.lines.end());
-  Column column{_order->fromFile(from_root.toFile(table.values)),
-                _order->fromFile(from_root.toFile(lines))};
+  Column column{_order->fromFile(as_read.toFile(table.values)),
+                _order->fromFile(as_read.toFile(lines))};
   for (std::size_t cell = 0; cell < column.lines.size(); ++cell)
     if (column.lines[cell] == 0)
       column.values[cell] = NAN;

@@ -18,6 +18,11 @@ FlowFile::FlowFile(const Domain & domain, const FlowSettings & settings, const O
     _path(settings.path + "/file"),
     _cells(domain.comm, domain.grid, CellOrder::Cells::WithRouting)
 {
+  for (int place = 0; place < openings.size(); ++place)
+    if (const auto & opening = openings[place]; opening.is_in_file ||
+                                                opening.kind == Opening::Kind::Well ||
+                                                opening.kind == Opening::Kind::Recharge)
+      _named.emplace(opening.name, place);
   reading([this] { readContents(); });
   if (!settings.water_table && std::count(_has_own_end.begin(), _has_own_end.end(), true) > 0)
     throw fault("Its saturation jumps, as only that of a water table can. Set 'water_table'.");
@@ -146,20 +151,20 @@ void
 FlowFile::findFaces()
 {
   const std::size_t total = rowsOf("/faces", 2);
-  const Slab slab(_domain.comm, total);
+  const auto slab = Shares::even(_domain.comm, static_cast<std::int64_t>(total));
   std::vector<std::int64_t> pairs;
-  std::vector<double> centres(3 * slab.count, NAN);
+  std::vector<double> centres(3 * slab.count(), NAN);
   reading(
       [&]
       {
-        pairs = _reader->rows<std::int64_t>("/faces", slab.first, slab.count);
+        pairs = _reader->rows<std::int64_t>("/faces", slab.first(), slab.count());
         for (std::size_t i = 0; i < pairs.size(); ++i)
           if (i % 2 == 0 || pairs[i] != -1)
-            checkCell(pairs[i], "/faces", slab.first + i / 2);
+            checkCell(pairs[i], "/faces", slab.first() + i / 2);
         if (!_reader->has("/face_centroids"))
           return;
         checkShape("/face_centroids", total, 3);
-        centres = _reader->rows<double>("/face_centroids", slab.first, slab.count);
+        centres = _reader->rows<double>("/face_centroids", slab.first(), slab.count());
       });
 
   // Each row goes to the owners of its cells
@@ -169,11 +174,11 @@ FlowFile::findFaces()
   const auto owners = _cells.owners(ids);
   constexpr std::size_t width = 6;
   std::vector<std::vector<double>> outgoing(sizeOf(_domain.comm));
-  for (std::size_t i = 0; i < slab.count; ++i)
+  for (std::size_t i = 0; i < slab.count(); ++i)
     for (const int rank : std::set{owners[2 * i], owners[2 * i + 1]})
     {
       auto & out = outgoing[rank];
-      out.push_back(static_cast<double>(slab.first + i));
+      out.push_back(static_cast<double>(slab.first() + i));
       out.insert(out.end(), &pairs[2 * i], &pairs[2 * i] + 2);
       out.insert(out.end(), &centres[3 * i], &centres[3 * i] + 3);
     }
@@ -266,15 +271,11 @@ FlowFile::flow(std::size_t snapshot) const
 int
 FlowFile::openingOf(const std::string & source) const
 {
-  const auto is_it = [&](const Opening & opening)
-  {
-    return opening.name == source && (opening.is_in_file || opening.kind == Opening::Kind::Well ||
-                                      opening.kind == Opening::Kind::Recharge);
-  };
-  const auto found = std::find_if(_openings.begin(), _openings.end(), is_it);
-  if (std::count_if(found, _openings.end(), is_it) > 1)
-    throw Error(found->path, "Several blocks bear the name of the source '" + source + "'.");
-  return static_cast<int>(found - _openings.begin());
+  const auto found = _named.lower_bound(source);
+  if (_named.count(source) > 1)
+    throw Error(_openings[found->second].path,
+                "Several blocks bear the name of the source '" + source + "'.");
+  return _named.count(source) == 0 ? _openings.size() : found->second;
 }
 
 void
@@ -283,7 +284,7 @@ FlowFile::addSource(FlowField & field, std::size_t snapshot, const std::string &
   const std::string group = _groups[snapshot] + "sources/" + name;
   const int opening = openingOf(name);
   const std::size_t total = rowsOf(group + "/cells", 0);
-  const Slab slab(_domain.comm, total);
+  const auto slab = Shares::even(_domain.comm, static_cast<std::int64_t>(total));
   const bool has_water = opening == _openings.size() || _openings[opening].carriesWater();
   std::vector<std::int64_t> ids;
   std::vector<double> rates;
@@ -291,11 +292,11 @@ FlowFile::addSource(FlowField & field, std::size_t snapshot, const std::string &
       [&]
       {
         checkShape(group + "/rate", total);
-        ids = _reader->rows<std::int64_t>(group + "/cells", slab.first, slab.count);
-        rates = _reader->rows<double>(group + "/rate", slab.first, slab.count);
+        ids = _reader->rows<std::int64_t>(group + "/cells", slab.first(), slab.count());
+        rates = _reader->rows<double>(group + "/rate", slab.first(), slab.count());
         for (std::size_t i = 0; i < ids.size(); ++i)
         {
-          checkCell(ids[i], group + "/cells", slab.first + i);
+          checkCell(ids[i], group + "/cells", slab.first() + i);
           if (!has_water && !(rates[i] >= 0 && std::isfinite(rates[i])))
             throw fault(snapshot,
                         "the source '" + name + "' has the rate " + describe(rates[i]) +

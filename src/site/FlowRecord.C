@@ -45,6 +45,57 @@ writeWhole(MPI_Comm comm, const std::string & path, const Fill & fill)
   }
   onRoot(comm, [&] { files::commit(path); });
 }
+
+/// Each rank copies its share of the rows
+template <typename T>
+void
+copyArray(MPI_Comm comm,
+          const Hdf5Reader & part,
+          const std::string & from,
+          Hdf5Writer & file,
+          const std::string & to)
+{
+  std::vector<std::size_t> shape;
+  std::vector<T> rows;
+  together(comm,
+           [&]
+           {
+             shape = part.shape(from);
+             const auto own = Shares::even(comm, static_cast<std::int64_t>(shape.at(0)));
+             rows = part.rows<T>(from, own.first(), own.count());
+           });
+  file.array(to, rows, shape.size() > 1 ? shape[1] : 0);
+}
+
+/// Makes the flow of one of a run's attachments a snapshot of the whole file
+void
+copySnapshot(MPI_Comm comm, const std::string & path, std::size_t snapshot, Hdf5Writer & file)
+{
+  std::optional<Hdf5Reader> part;
+  std::vector<std::string> sources;
+  double time = 0;
+  together(comm,
+           [&]
+           {
+             time = part.emplace(path).real("/flow", "time");
+             if (part->has("/flow/sources"))
+               sources = part->names("/flow/sources");
+           });
+  if (snapshot == 0)
+  {
+    copyArray<std::int64_t>(comm, *part, "/faces", file, "/faces");
+    copyArray<double>(comm, *part, "/face_centroids", file, "/face_centroids");
+  }
+  const std::string group = "/snapshots/" + std::to_string(snapshot);
+  copyArray<double>(comm, *part, "/flow/flux", file, group + "/flux");
+  file.attribute(group, "time", time);
+  for (const auto & name : sources)
+  {
+    const std::string cells = "/sources/" + name + "/cells", rate = "/sources/" + name + "/rate";
+    copyArray<std::int64_t>(comm, *part, "/flow" + cells, file, group + cells);
+    copyArray<double>(comm, *part, "/flow" + rate, file, group + rate);
+  }
+}
 } // namespace
 
 FlowRecord::FlowRecord(const Domain & domain,
@@ -142,16 +193,10 @@ FlowRecord::finish() const
     file.attribute("/", "format_version", flow_file_version);
     file.attribute("/", "cells", _domain.grid.total_cells);
     for (std::size_t snapshot = 0; snapshot < count; ++snapshot)
-    {
-      const Hdf5Reader part(fileOf(_run.attachments(), snapshot));
-      if (snapshot == 0)
-        for (const char * array : {"/faces", "/face_centroids"})
-          file.copy(part, array, array);
-      file.copy(part, "/flow", "/snapshots/" + std::to_string(snapshot));
-    }
+      copySnapshot(_domain.comm, fileOf(_run.attachments(), snapshot), snapshot, file);
   };
   if (count > 0)
-    onRoot(_domain.comm, [&] { writeWhole(MPI_COMM_SELF, _name, join); });
+    writeWhole(_domain.comm, _name, join);
 }
 
 void
@@ -225,21 +270,20 @@ FlowRecord::writeFlow(Hdf5Writer & file, double time, const FlowField & field) c
   file.array("/flow/flux", _face_order->toFile(fluxes));
   file.attribute("/flow", "time", time);
 
+  std::vector<std::vector<std::int64_t>> cells(_openings.size() + 1);
+  std::vector<std::vector<double>> rates(cells.size());
+  for (const auto & source : field.sources)
+  {
+    cells[source.opening].push_back(_domain.grid.cells[source.cell].id);
+    rates[source.opening].push_back(source.rate);
+  }
   for (int opening = 0; opening < _openings.size(); ++opening)
   {
     if (_openings[opening].kind == Opening::Kind::Boundary || !_openings[opening].carriesWater())
       continue;
-    std::vector<std::int64_t> cells;
-    std::vector<double> rates;
-    for (const auto & source : field.sources)
-      if (source.opening == opening)
-      {
-        cells.push_back(_domain.grid.cells[source.cell].id);
-        rates.push_back(source.rate);
-      }
     const std::string source = "/flow/sources/" + _openings[opening].name;
-    file.array(source + "/cells", cells);
-    file.array(source + "/rate", rates);
+    file.array(source + "/cells", cells[opening]);
+    file.array(source + "/rate", rates[opening]);
   }
 }
 } // namespace poet

@@ -5,11 +5,13 @@
 #include "model/Locate.h"
 #include "parallel/Collective.h"
 #include "parallel/FindCells.h"
+#include "parallel/PlacedError.h"
 #include "parallel/Reduce.h"
 #include "site/CellOrder.h"
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 namespace poet
 {
@@ -70,25 +72,22 @@ public:
       for (std::size_t row = 0; row < ids.size(); ++row)
         ids[row] = ids[row] < 0 ? near[row] : ids[row];
     }
-    onRoot(_domain.comm, [&] { requireOneForEach(ids, points); });
+    requireOneForEach(ids, points);
     return ids;
   }
 
   Ids inOrder(const std::string & name) const
   {
-    onRoot(_domain.comm,
-           [&]
-           {
-             requireSameAxes();
-             const auto rows = _table.lines.size();
-             const auto cells = static_cast<std::size_t>(_domain.grid.totalInMesh());
-             if (rows != cells)
-               throw fault(rows > 0 ? _table.lines[std::min(rows - 1, cells)] : 1,
-                           "The column '" + name + "' has " + std::to_string(rows) +
-                               " values, but the mesh has " + std::to_string(cells) + " cells.");
-           });
-    Ids ids(_table.lines.size());
-    std::iota(ids.begin(), ids.end(), 0);
+    requireSameAxes();
+    const Shares rows(_domain.comm, _table.lines.size());
+    if (const auto cells = _domain.grid.totalInMesh(); rows.total() != cells)
+      throw fault(rows.total() > 0
+                      ? rows.fetch(Ids{std::min(rows.total() - 1, cells)}, _table.lines)[0]
+                      : 1,
+                  "The column '" + name + "' has " + std::to_string(rows.total()) +
+                      " values, but the mesh has " + std::to_string(cells) + " cells.");
+    Ids ids(rows.count());
+    std::iota(ids.begin(), ids.end(), rows.first());
     for (std::size_t axis = 0; axis < 3; ++axis)
       if (_is_needed[axis] && _is_given[axis])
         requireOrderAlong(axis, ids);
@@ -96,28 +95,51 @@ public:
   }
 
 private:
-  Error fault(int line, const std::string & message) const
+  PlacedError fault(int line, const std::string & message) const
   {
-    return Error(_file + ":" + std::to_string(line) + ": " + message);
+    return PlacedError(line, _file + ":" + std::to_string(line) + ": " + message);
   }
 
   void requireOneForEach(const Ids & ids, const std::vector<Point> & points) const
   {
-    std::vector<int> line_of(_domain.grid.totalInMesh(), 0);
-    for (std::size_t row = 0; row < ids.size(); ++row)
+    // The rows of a cell meet on one rank, in the order of their lines
+    struct Row
     {
-      const int line = _table.lines[row];
-      if (ids[row] < 0)
-        throw fault(line,
-                    "The point " + describe(points[row]) + " lies outside the mesh." + advice);
-      if (line_of[ids[row]] > 0)
-        throw fault(line,
-                    "The point " + describe(points[row]) + " lies in cell " +
-                        std::to_string(ids[row]) + ", as does that of line " +
-                        std::to_string(line_of[ids[row]]) +
-                        ". Give one row for each cell, at its centre." + advice);
-      line_of[ids[row]] = line;
-    }
+      std::int64_t id;
+      int line;
+      Point point;
+    };
+    std::vector<Row> rows;
+    for (std::size_t row = 0; row < ids.size(); ++row)
+      rows.push_back({ids[row], _table.lines[row], points[row]});
+    const auto slabs = Shares::even(_domain.comm, _domain.grid.totalInMesh());
+    const int own = rankOf(_domain.comm);
+    rows = deliver(
+        _domain.comm, rows, [&](const Row & r) { return r.id < 0 ? own : slabs.holderOf(r.id); });
+    std::vector<int> lines(slabs.count(), 0);
+    const auto check = [&]
+    {
+      for (const auto & [id, line, point] : rows)
+      {
+        if (id < 0)
+          throw fault(line, "The point " + describe(point) + " lies outside the mesh." + advice);
+        if (const int earlier = std::exchange(lines[id - slabs.first()], line); earlier > 0)
+          throw fault(line,
+                      "The point " + describe(point) + " lies in cell " + std::to_string(id) +
+                          ", as does that of line " + std::to_string(earlier) +
+                          ". Give one row for each cell, at its centre." + advice);
+      }
+    };
+    togetherInOrder(_domain.comm, check);
+  }
+
+  bool variesInTable(std::size_t axis) const
+  {
+    Bounds given;
+    for (const double coordinate : _table.coordinates[axis])
+      given.add({coordinate, 0, 0});
+    const double highest = maxOver(_domain.comm, given.high[0]);
+    return highest > -maxOver(_domain.comm, -given.low[0]);
   }
 
   /// Such as a table of x and z for a mesh in x and y
@@ -125,9 +147,7 @@ private:
   {
     for (std::size_t lacked = 0; lacked < 3; ++lacked)
       for (std::size_t spare = 0; spare < 3 && _is_needed[lacked] && !_is_given[lacked]; ++spare)
-        if (const auto & given = _table.coordinates[spare];
-            !_is_needed[spare] &&
-            std::adjacent_find(given.begin(), given.end(), std::not_equal_to()) != given.end())
+        if (!_is_needed[spare] && variesInTable(spare))
           throw Error(_file + ": The table has a column " + axis_names[spare] + " and none " +
                       axis_names[lacked] + ", but the mesh's cells lie along " +
                       axis_names[lacked] + " and not along " + axis_names[spare] + "." + advice);
@@ -138,10 +158,10 @@ private:
   {
     const auto & grid = _domain.grid;
     const CellOrder order(_domain.comm, grid);
-    const FileOrder from_root(_domain.comm, ids, grid.totalInMesh());
-    const auto given = order.fromFile(from_root.toFile(_table.coordinates[axis]));
+    const FileOrder as_read(_domain.comm, ids, grid.totalInMesh());
+    const auto given = order.fromFile(as_read.toFile(_table.coordinates[axis]));
     const auto lines = order.fromFile(
-        from_root.toFile(std::vector<double>(_table.lines.begin(), _table.lines.end())));
+        as_read.toFile(std::vector<double>(_table.lines.begin(), _table.lines.end())));
     const auto check = [&]
     {
       for (int cell = 0; cell < grid.ownedInMesh(); ++cell)
@@ -154,7 +174,7 @@ private:
                   ", but stands in the place of " + describe(grid.cells[cell]) +
                   ". Give a column for each of the mesh's axes, or follow the order of its cells.");
     };
-    together(_domain.comm, check);
+    togetherInOrder(_domain.comm, check);
   }
 
   const Domain & _domain;

@@ -239,13 +239,6 @@ Hdf5Writer::array(const std::string &, const std::vector<std::int64_t> &, std::s
 template void Hdf5Writer::array(const std::string &, const std::vector<char> &, std::size_t);
 
 void
-Hdf5Writer::copy(const Hdf5Reader & source, const std::string & from, const std::string & to)
-{
-  makeParents(_file, to);
-  checked(H5Ocopy(source._file, from.c_str(), _file, to.c_str(), H5P_DEFAULT, H5P_DEFAULT));
-}
-
-void
 Hdf5Writer::close()
 {
   // With MPI-IO a flush also syncs what each node has cached

@@ -7,8 +7,8 @@
 namespace poet
 {
 /**
- * This rank's part of a grid of cells and connections, as `poet-tools from-modflow` writes it. Rank
- * 0 reads the whole file. Collective; throws Error(path).
+ * This rank's part of a grid of cells and connections, as `poet-tools from-modflow` writes it.
+ * Collective; throws Error on every rank.
  */
-Mesh readConnections(MPI_Comm comm, const std::string & file, const std::string & path);
+Mesh readConnections(MPI_Comm comm, const std::string & file);
 } // namespace poet

@@ -12,8 +12,10 @@
 namespace poet
 {
 class ExodusFile;
+class ExodusLayout;
 
-/// Gathers a mesh and its fields to rank 0, which writes one Exodus II file. Calls are collective.
+/// Writes one Exodus II file. The library is serial, so rank 0 writes what the others send it,
+/// a small piece at a time. Calls are collective.
 class ExodusWriter
 {
 public:
@@ -32,21 +34,20 @@ public:
   void write(double time, const Fields & fields);
 
 private:
-  /// Exodus has one shape in a block, so a block of several shapes becomes several
-  struct Block
-  {
-    int id = 0;
-    std::string name;
-    std::vector<int> cells;
-  };
+  /// Calls `put(first, count, rows)` on rank 0 with all ranks' rows, piece by piece and in order
+  template <typename T, typename Put>
+  void inTurn(const std::vector<T> & own, const Put & put) const;
 
-  void arrangeBlocks();
   void createFile(const std::string & path);
-  /// Replaces the open file by one with only its first steps, which have these times
-  void keepOnly(const std::vector<double> & times);
-  void writeMesh();
-  void writeSideSets(bool triangles_are_shells);
-  void writeField(int variable, const std::vector<double> & values);
+  void writeNodes();
+  void writeElements();
+  void writeSideSets();
+  void writeField(int variable, const std::vector<double> & slab);
+
+  // On rank 0
+  void defineVariables();
+  /// As many as this writer has counted
+  void copySteps(const ExodusFile & old, const std::vector<double> & times);
 
   MPI_Comm _comm;
   std::string _name;
@@ -54,12 +55,7 @@ private:
   std::vector<std::string> _fields;
   int _steps = 0;
   double _last_time = 0;
-
-  // On rank 0
-  Mesh _whole;
-  std::vector<Block> _blocks;
-  std::vector<int> _node_of; ///< for each vertex of _whole
-  int _nodes = 0;
-  std::unique_ptr<ExodusFile> _file;
+  std::unique_ptr<const ExodusLayout> _layout;
+  std::unique_ptr<ExodusFile> _file; ///< on rank 0
 };
 } // namespace poet

@@ -2,8 +2,6 @@
 
 #include "standalone/mesh/Mesh.h"
 
-#include <vector>
-
 namespace poet
 {
 /// The averages of the corners, which MOOSE's generators test
@@ -15,10 +13,8 @@ void measure(const Mesh & mesh, const Mesh::Side & side, Grid::Face & face);
 /// Sets the volume and centroid
 void measure(const Mesh & mesh, int cell, Grid::Cell & measured);
 
-/**
- * The first cell that is flat, twisted or inside out, or -1. In one and two dimensions either
- * sense of rotation is right, as long as the cells of one patch agree on it.
- * @param patches  a number for each cell
- */
-int firstInverted(const Mesh & mesh, const std::vector<int> & patches);
+/// A segment's direction or a polygon's normal, of unit length. Zero for a solid or a flat cell.
+Point senseOf(const Mesh & mesh, int cell);
+/// Whether it is neither flat, twisted nor inside out. One that is no solid must follow `sense`.
+bool isUpright(const Mesh & mesh, int cell, const Point & sense);
 } // namespace poet

@@ -22,7 +22,7 @@ const Topology & topologyOf(Shape shape);
 /// Of a Shape::Column over a polygon of so many edges. It lists no sides.
 const Topology & topologyOfColumn(int edges);
 
-/// Cells by their corners, as generators and files give them: a whole mesh, or one rank's part
+/// Cells by their corners, as generators and files give them: one rank's part of a mesh
 struct Mesh
 {
   static constexpr int most_sides = 6;

@@ -3,12 +3,14 @@
 #include "model/Error.h"
 #include "model/Geometry.h"
 #include "parallel/Collective.h"
-#include "standalone/mesh/Distribution.h"
+#include "parallel/Shares.h"
+#include "standalone/mesh/Partition.h"
+#include "standalone/mesh/Room.h"
 #include "storage/Files.h"
 #include "storage/Hdf5.h"
 
 #include <algorithm>
-#include <set>
+#include <optional>
 #include <unordered_map>
 
 namespace poet
@@ -46,18 +48,24 @@ readHeading(const Hdf5Reader & file, Mesh & mesh, Grid & grid, Grid::Layers & la
       mesh.fields[name] = {};
 }
 
-/// An array of the file
+/// This rank's rows of an array of the file
 class Table
 {
 public:
-  /// With no `columns` it may have any number of them
-  Table(const Hdf5Reader & file, const std::string & name, std::size_t rows, std::size_t columns)
+  /// With no `columns` it may have any number of them. It may end before the rows of `own` do.
+  Table(const Hdf5Reader & file,
+        const std::string & name,
+        const Shares & own,
+        std::size_t rows,
+        std::size_t columns)
+    : _first(own.first())
   {
     const auto shape = file.has(name) ? file.shape(name) : std::vector<std::size_t>();
     _width = shape.size() == 2 ? shape[1] : 1;
     if (shape.empty() || shape.size() > 2 || shape[0] != rows || (columns > 0 && _width != columns))
       throw Error("The array /" + name + " is missing, or does not fit the others.");
-    _values = file.whole<double>(name);
+    if (_first < rows && own.count() > 0)
+      _values = file.rows<double>(name, _first, std::min(own.count(), rows - _first));
     if (!std::all_of(_values.begin(), _values.end(), [](double v) { return std::isfinite(v); }))
       throw Error("The array /" + name + " has a value that is not finite.");
   }
@@ -65,119 +73,149 @@ public:
   std::size_t width() const { return _width; }
   double at(std::size_t row, std::size_t column = 0) const
   {
-    return _values[row * _width + column];
+    return _values[(row - _first) * _width + column];
   }
   void append(std::size_t row, std::vector<double> & message) const
   {
-    message.insert(message.end(), &_values[row * _width], &_values[row * _width] + _width);
+    std::copy_n(&_values[(row - _first) * _width], _width, std::back_inserter(message));
   }
 
 private:
-  std::size_t _width = 1;
+  std::size_t _first, _width = 1;
   std::vector<double> _values;
 };
 
-/// The file's arrays, on the rank that shares them out
-class WholeGrid
+/// What a rank needs of the file, as lists of numbers
+struct Part
+{
+  std::vector<double> own, ghosts, faces;
+};
+
+/// This rank's run of the file's cells, and of its faces
+class GridShare
 {
 public:
-  WholeGrid(const Hdf5Reader & file, const Mesh & mesh, const Grid & grid)
-    : _in_mesh(mesh.total_cells),
+  /// Not collective
+  GridShare(MPI_Comm comm, const Hdf5Reader & file, const Mesh & mesh, const Grid & grid)
+    : _comm(comm),
+      _in_mesh(mesh.total_cells),
       _cells(grid.total_cells),
       _faces(file.shape("face_kind").empty() ? 0 : file.shape("face_kind")[0]),
-      _centroid(file, "centroid", _cells, 3),
-      _volume(file, "volume", _cells, 1),
-      _block(file, "block", _cells, 1),
-      _thickness(file, "thickness", _cells, 1),
-      _label(file, "label", _cells, 3),
-      _edges(file, "edges", _in_mesh, 1),
-      _outline(file, "outline", _in_mesh, 0),
-      _pair(file, "faces", _faces, 2),
-      _kind(file, "face_kind", _faces, 1),
-      _width(file, "face_width", _faces, 1),
-      _lengths(file, "face_lengths", _faces, 2),
-      _normal(file, "face_normal", _faces, 3)
+      _own_cells(Shares::even(comm, grid.total_cells)),
+      _own_faces(Shares::even(comm, static_cast<std::int64_t>(_faces))),
+      _first(_own_cells.first()),
+      _end(_first + _own_cells.count()),
+      _centroid(file, "centroid", _own_cells, _cells, 3),
+      _volume(file, "volume", _own_cells, _cells, 1),
+      _block(file, "block", _own_cells, _cells, 1),
+      _thickness(file, "thickness", _own_cells, _cells, 1),
+      _label(file, "label", _own_cells, _cells, 3),
+      _edges(file, "edges", _own_cells, _in_mesh, 1),
+      _outline(file, "outline", _own_cells, _in_mesh, 0),
+      _pair(file, "faces", _own_faces, _faces, 2),
+      _kind(file, "face_kind", _own_faces, _faces, 1),
+      _width(file, "face_width", _own_faces, _faces, 1),
+      _lengths(file, "face_lengths", _own_faces, _faces, 2),
+      _normal(file, "face_normal", _own_faces, _faces, 3)
   {
     for (const auto & field : mesh.fields)
-      _fields.emplace_back(file, "fields/" + field.first, _in_mesh, 1);
-    checkCells(mesh, grid);
-    checkFaces();
+      _fields.emplace_back(file, "fields/" + field.first, _own_cells, _in_mesh, 1);
   }
 
-  /// For each rank: its own cells, its ghosts and its faces, each list after its length
-  std::vector<std::vector<double>> messages(int ranks) const
+  /// Collective
+  Part distribute(const Mesh & mesh, const Grid & grid)
   {
-    std::vector<Point> centres(_in_mesh);
-    for (std::size_t cell = 0; cell < _in_mesh; ++cell)
-      centres[cell] = {_centroid.at(cell, 0), _centroid.at(cell, 1), _centroid.at(cell, 2)};
-    auto owners = ownersOf(centres, ranks);
+    together(_comm, [&] { checkCells(mesh, grid); });
+    together(_comm, [&] { checkFaces(); });
+    std::vector<Point> centres;
+    for (std::size_t cell = _first; cell < std::min(_end, _in_mesh); ++cell)
+      centres.push_back({_centroid.at(cell, 0), _centroid.at(cell, 1), _centroid.at(cell, 2)});
+    _owners = ownersOf(_comm, centres);
     // On one rank, water passes down a whole stream without a message
-    owners.resize(_cells, 0);
+    _owners.resize(_own_cells.count(), 0);
 
-    std::vector<std::vector<std::size_t>> own(ranks), faces(ranks);
-    std::vector<std::set<std::size_t>> ghosts(ranks);
-    std::vector<double> first_vertex(_in_mesh + 1, 0);
-    for (std::size_t cell = 0; cell < _cells; ++cell)
-      own[owners[cell]].push_back(cell);
-    for (std::size_t cell = 0; cell < _in_mesh; ++cell)
-      first_vertex[cell + 1] = first_vertex[cell] + 2 * _edges.at(cell);
-    for (std::size_t face = 0; face < _faces; ++face)
-    {
-      const auto a = cellOf(face, 0), b = cellOf(face, 1);
-      faces[owners[a]].push_back(face);
-      if (owners[a] == owners[b])
-        continue;
-      faces[owners[b]].push_back(face);
-      ghosts[owners[a]].insert(b);
-      ghosts[owners[b]].insert(a);
-    }
-
-    std::vector<std::vector<double>> all(ranks);
-    for (int rank = 0; rank < ranks; ++rank)
-    {
-      auto & message = all[rank];
-      const auto put = [&](auto value) { message.push_back(static_cast<double>(value)); };
-      const auto putCell = [&](std::size_t cell)
-      {
-        put(cell), put(owners[cell]);
-        for (const auto * table : {&_centroid, &_volume, &_block, &_thickness})
-          table->append(cell, message);
-      };
-      put(own[rank].size());
-      for (const auto cell : own[rank])
-      {
-        putCell(cell);
-        _label.append(cell, message);
-        if (cell >= _in_mesh)
-          continue;
-        for (const auto & field : _fields)
-          field.append(cell, message);
-        put(first_vertex[cell]), put(_edges.at(cell));
-        for (std::size_t k = 0; k < 2 * static_cast<std::size_t>(_edges.at(cell)); ++k)
-          put(_outline.at(cell, k));
-      }
-      put(ghosts[rank].size());
-      std::for_each(ghosts[rank].begin(), ghosts[rank].end(), putCell);
-      put(faces[rank].size());
-      for (const auto face : faces[rank])
-      {
-        put(face);
-        for (const auto * table : {&_pair, &_kind, &_width, &_lengths, &_normal})
-          table->append(face, message);
-      }
-    }
-    return all;
+    Part part;
+    part.own = sendCells();
+    std::vector<std::int64_t> ghosts;
+    part.faces = sendFaces(ghosts);
+    std::vector<double> rows;
+    for (std::size_t cell = _first; cell < _end; ++cell)
+      putCell(cell, rows);
+    part.ghosts = _own_cells.fetch(ghosts, rows, cell_width);
+    return part;
   }
 
 private:
-  std::size_t cellOf(std::size_t face, std::size_t side) const
+  static constexpr std::size_t cell_width = 8;
+
+  void putCell(std::size_t cell, std::vector<double> & message) const
   {
-    return static_cast<std::size_t>(_pair.at(face, side));
+    message.push_back(static_cast<double>(cell));
+    message.push_back(_owners[cell - _first]);
+    for (const auto * table : {&_centroid, &_volume, &_block, &_thickness})
+      table->append(cell, message);
+  }
+
+  std::vector<double> sendCells() const
+  {
+    const auto cornersOf = [this](std::size_t cell)
+    { return cell < _in_mesh ? 2 * static_cast<std::size_t>(_edges.at(cell)) : 0; };
+    std::size_t vertices = 0;
+    for (std::size_t cell = _first; cell < _end; ++cell)
+      vertices += cornersOf(cell);
+    std::size_t vertex = Shares(_comm, vertices).first();
+
+    std::vector<std::vector<double>> outgoing(sizeOf(_comm));
+    for (std::size_t cell = _first; cell < _end; vertex += cornersOf(cell++))
+    {
+      auto & message = outgoing[_owners[cell - _first]];
+      putCell(cell, message);
+      _label.append(cell, message);
+      if (cell >= _in_mesh)
+        continue;
+      for (const auto & field : _fields)
+        field.append(cell, message);
+      message.insert(message.end(), {static_cast<double>(vertex), _edges.at(cell)});
+      for (std::size_t k = 0; k < cornersOf(cell); ++k)
+        message.push_back(_outline.at(cell, k));
+    }
+    return allToAll(_comm, outgoing);
+  }
+
+  /// Each goes to the owners of both its cells. Also gives this rank's ghosts, in ascending order.
+  std::vector<double> sendFaces(std::vector<std::int64_t> & ghosts) const
+  {
+    const std::size_t first = _own_faces.first();
+    std::vector<std::int64_t> cells;
+    for (std::size_t i = 0; i < 2 * _own_faces.count(); ++i)
+      cells.push_back(static_cast<std::int64_t>(_pair.at(first + i / 2, i % 2)));
+    const auto owners = _own_cells.fetch(cells, _owners);
+
+    std::vector<std::vector<double>> outgoing(sizeOf(_comm));
+    std::vector<int> needed_by;
+    for (std::size_t i = 0; i < cells.size(); ++i)
+    {
+      if (owners[i] != owners[i ^ 1U])
+      {
+        ghosts.push_back(cells[i ^ 1U]);
+        needed_by.push_back(owners[i]);
+      }
+      else if (i % 2 == 1)
+        continue;
+      const std::size_t face = first + i / 2;
+      outgoing[owners[i]].push_back(static_cast<double>(face));
+      for (const auto * table : {&_pair, &_kind, &_width, &_lengths, &_normal})
+        table->append(face, outgoing[owners[i]]);
+    }
+    ghosts = Route(_comm, needed_by).send(ghosts);
+    std::sort(ghosts.begin(), ghosts.end());
+    ghosts.erase(std::unique(ghosts.begin(), ghosts.end()), ghosts.end());
+    return allToAll(_comm, outgoing);
   }
 
   void checkCells(const Mesh & mesh, const Grid & grid) const
   {
-    for (std::size_t cell = 0; cell < _cells; ++cell)
+    for (std::size_t cell = _first; cell < _end; ++cell)
     {
       const bool routes = cell >= _in_mesh;
       const auto & blocks = routes ? grid.blocks : mesh.blocks;
@@ -193,7 +231,8 @@ private:
 
   void checkFaces() const
   {
-    for (std::size_t face = 0; face < _faces; ++face)
+    const std::size_t first = _own_faces.first();
+    for (std::size_t face = first; face < first + _own_faces.count(); ++face)
     {
       const double a = _pair.at(face, 0), b = _pair.at(face, 1), kind = _kind.at(face);
       const auto cells = static_cast<double>(kind == 0 ? _cells : _in_mesh);
@@ -205,34 +244,37 @@ private:
     }
   }
 
+  MPI_Comm _comm;
   const std::size_t _in_mesh, _cells, _faces;
+  const Shares _own_cells, _own_faces;
+  const std::size_t _first, _end; ///< of its cells
   const Table _centroid, _volume, _block, _thickness, _label, _edges, _outline;
   const Table _pair, _kind, _width, _lengths, _normal;
   std::vector<Table> _fields;
+  std::vector<int> _owners;
 };
 
-/// Builds a rank's part from its message
+/// Builds a rank's part from its lists
 class Unpacker
 {
 public:
-  Unpacker(const std::vector<double> & message, Mesh & mesh, Grid & grid, Grid::Layers & layers)
-    : _next(message.begin()), _mesh(mesh), _grid(grid), _layers(layers)
+  Unpacker(Mesh & mesh, Grid & grid, Grid::Layers & layers)
+    : _mesh(mesh), _grid(grid), _layers(layers)
   {
   }
 
-  void run()
+  void run(const Part & part)
   {
-    _grid.owned = integer();
-    for (int cell = 0; cell < _grid.owned; ++cell)
+    for (_next = part.own.begin(); _next != part.own.end(); ++_grid.owned)
     {
       takeCell();
       _layers.labels.push_back({integer(), integer(), integer()});
       if (_grid.cells.back().id < _mesh.total_cells)
         takeOutline();
     }
-    for (int left = integer(); left > 0; --left)
+    for (_next = part.ghosts.begin(); _next != part.ghosts.end();)
       takeCell();
-    for (int left = integer(); left > 0; --left)
+    for (_next = part.faces.begin(); _next != part.faces.end();)
       takeFace();
   }
 
@@ -308,33 +350,25 @@ private:
 } // namespace
 
 Mesh
-readConnections(MPI_Comm comm, const std::string & file, const std::string & path)
+readConnections(MPI_Comm comm, const std::string & file)
 {
   Mesh mesh;
   Grid & grid = mesh.connected.emplace();
   Grid::Layers & layers = grid.layers.emplace(Grid::Layers{});
-  std::vector<std::vector<double>> messages(sizeOf(comm));
-  const auto read = [&]
-  {
-    if (!files::isFile(file))
-      throw Error("There is no such file.");
-    const Hdf5Reader reader(file);
-    readHeading(reader, mesh, grid, layers);
-    if (rankOf(comm) != 0)
-      return;
-    requireMemory(static_cast<double>(grid.total_cells));
-    messages = WholeGrid(reader, mesh, grid).messages(sizeOf(comm));
-  };
-  try
-  {
-    together(comm, read);
-  }
-  catch (const Error & error)
-  {
-    throw Error(path, file + ": " + error.what());
-  }
-  const auto message = allToAll(comm, messages);
-  Unpacker(message, mesh, grid, layers).run();
+  std::optional<Hdf5Reader> reader;
+  together(comm,
+           [&]
+           {
+             if (!files::isFile(file))
+               throw Error("There is no such file.");
+             readHeading(reader.emplace(file), mesh, grid, layers);
+           });
+  requireMemory(comm, static_cast<double>(grid.total_cells) / sizeOf(comm), "");
+  std::optional<GridShare> share;
+  together(comm, [&] { share.emplace(comm, *reader, mesh, grid); });
+  const Part part = share->distribute(mesh, grid);
+  share.reset();
+  Unpacker(mesh, grid, layers).run(part);
   return mesh;
 }
 } // namespace poet

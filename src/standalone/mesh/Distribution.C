@@ -1,291 +1,288 @@
 #include "standalone/mesh/Distribution.h"
 
-#include "model/Error.h"
-#include "model/Text.h"
+#include "model/Geometry.h"
+#include "model/Locate.h"
 #include "parallel/Collective.h"
+#include "parallel/PlacedError.h"
+#include "parallel/Shares.h"
 #include "standalone/mesh/Measure.h"
+#include "standalone/mesh/Partition.h"
 
-#include <algorithm>
 #include <cmath>
-#include <fstream>
-#include <numeric>
-#include <sstream>
-#include <unistd.h>
-#include <unordered_map>
+#include <tuple>
 
 namespace poet
 {
 namespace
 {
-using Cells = std::vector<int>;
-
-/// Gives the cells [first, last) to `ranks` ranks from `rank` on
-void
-bisect(std::vector<int> & owners,
-       const std::vector<Point> & centres,
-       Cells::iterator first,
-       Cells::iterator last,
-       int rank,
-       int ranks)
+struct Cell : MeshShare::Cell
 {
-  if (ranks == 1 || first == last)
+  int id = 0, owner = 0;
+
+  int corners() const { return topologyOf(shape).corners; }
+};
+
+/// A node, and a rank whose cells have it
+struct Use
+{
+  int node = 0, rank = 0;
+
+  bool operator<(const Use & other) const
   {
-    std::for_each(first, last, [&](int cell) { owners[cell] = rank; });
-    return;
+    return std::tie(node, rank) < std::tie(other.node, other.rank);
   }
-  Point extent{};
-  for (std::size_t axis = 0; axis < extent.size(); ++axis)
-  {
-    const auto [low, high] = std::minmax_element(
-        first, last, [&](int a, int b) { return centres[a][axis] < centres[b][axis]; });
-    extent[axis] = centres[*high][axis] - centres[*low][axis];
-  }
-  const auto axis = std::max_element(extent.begin(), extent.end()) - extent.begin();
-  const int lower = ranks / 2;
-  const auto middle = first + (last - first) * lower / ranks;
-  std::nth_element(first,
-                   middle,
-                   last,
-                   [&](int a, int b)
-                   { return std::pair(centres[a][axis], a) < std::pair(centres[b][axis], b); });
-  bisect(owners, centres, first, middle, rank, lower);
-  bisect(owners, centres, middle, last, rank + lower, ranks - lower);
-}
-
-/// Sets each cell's owner, and returns each rank's own cells and then its ghosts
-std::vector<Cells>
-partition(Mesh & mesh, int ranks)
-{
-  std::vector<Point> centres(mesh.owned);
-  for (int cell = 0; cell < mesh.owned; ++cell)
-    centres[cell] = cornerAverage(mesh, cell);
-  const auto owners = ownersOf(centres, ranks);
-  for (int cell = 0; cell < mesh.owned; ++cell)
-    mesh.cells[cell].owner = owners[cell];
-
-  std::vector<Cells> parts(ranks), ghosts(ranks);
-  const auto matches = mesh.matchSides();
-  for (int cell = 0; cell < mesh.owned; ++cell)
-  {
-    parts[mesh.cells[cell].owner].push_back(cell);
-    for (int side = 0; side < Mesh::most_sides; ++side)
-      if (const int other = matches[cell * Mesh::most_sides + side]; other >= 0)
-      {
-        const int rank = mesh.cells[other / Mesh::most_sides].owner;
-        if (rank != mesh.cells[cell].owner && (ghosts[rank].empty() || ghosts[rank].back() != cell))
-          ghosts[rank].push_back(cell);
-      }
-  }
-  for (int rank = 0; rank < ranks; ++rank)
-    parts[rank].insert(parts[rank].end(), ghosts[rank].begin(), ghosts[rank].end());
-  return parts;
-}
-
-/// Some cells as a message, with the sides and field values of those that `rank` owns
-std::vector<double>
-pack(const Mesh & mesh, const Cells & cells, int rank)
-{
-  std::vector<double> message;
-  const auto put = [&](auto value) { message.push_back(static_cast<double>(value)); };
-  std::unordered_map<int, int> vertex_place, cell_place;
-  put(cells.size());
-  for (const int cell : cells)
-  {
-    const auto & own = mesh.cells[cell];
-    put(own.id), put(own.block), put(own.owner), put(static_cast<int>(own.shape));
-    for (int corner = 0; corner < mesh.topology(cell).corners; ++corner)
-    {
-      const int vertex = mesh.vertexOf(cell, corner);
-      const auto [place, is_new] = vertex_place.emplace(vertex, vertex_place.size());
-      put(place->second);
-      if (is_new)
-      {
-        put(mesh.vertex_ids[vertex]);
-        message.insert(message.end(), mesh.vertices[vertex].begin(), mesh.vertices[vertex].end());
-      }
-    }
-    put(own.owner == rank);
-    if (own.owner != rank)
-      continue;
-    cell_place.emplace(cell, cell_place.size());
-    for (const auto & field : mesh.fields)
-      put(field.second[cell]);
-  }
-  for (const auto & set : mesh.side_sets)
-  {
-    for (const auto & side : set.second.sides)
-      if (mesh.cells[side.cell].owner == rank)
-        put(cell_place.at(side.cell)), put(side.side);
-    put(-1);
-  }
-  return message;
-}
-
-/// Appends the cells of any number of messages to a mesh that has the names of their sets
-void
-unpack(const std::vector<double> & messages, Mesh & mesh)
-{
-  auto next = messages.begin();
-  const auto integer = [&] { return static_cast<int>(*next++); };
-  while (next != messages.end())
-  {
-    const auto first_cell = static_cast<int>(mesh.cells.size());
-    const auto first_vertex = static_cast<int>(mesh.vertices.size());
-    for (int left = integer(); left > 0; --left)
-    {
-      auto & cell = mesh.cells.emplace_back();
-      cell.first = static_cast<int>(mesh.corners.size());
-      cell.id = static_cast<std::int64_t>(*next++);
-      cell.block = integer();
-      cell.owner = integer();
-      cell.shape = static_cast<Shape>(integer());
-      for (int corner = 0; corner < topologyOf(cell.shape).corners; ++corner)
-      {
-        mesh.corners.push_back(first_vertex + integer());
-        if (mesh.corners.back() == static_cast<int>(mesh.vertices.size()))
-        {
-          mesh.vertex_ids.push_back(static_cast<std::int64_t>(*next++));
-          mesh.vertices.push_back({*next++, *next++, *next++});
-        }
-      }
-      if (!integer())
-        continue;
-      ++mesh.owned;
-      for (auto & field : mesh.fields)
-        field.second.push_back(*next++);
-    }
-    for (auto & set : mesh.side_sets)
-      for (int cell = integer(); cell >= 0; cell = integer())
-        set.second.sides.push_back({first_cell + cell, integer()});
-  }
-}
-
-/// On every rank, a mesh with no cells that has the sizes and names of rank 0's
-Mesh
-emptyLike(MPI_Comm comm, const Mesh & mesh)
-{
-  std::ostringstream out;
-  out << mesh.dimension << ' ' << mesh.total_cells << ' ';
-  for (const auto & [number, name] : mesh.blocks)
-    out << 'b' << number << ' ' << name << '\0';
-  for (const auto & [number, set] : mesh.side_sets)
-    out << 's' << number << ' ' << set.name << '\0';
-  for (const auto & field : mesh.fields)
-    out << "f0 " << field.first << '\0';
-  std::string text = out.str();
-  broadcast(comm, text, 0);
-
-  Mesh empty;
-  std::istringstream in(text);
-  in >> empty.dimension >> empty.total_cells;
-  char kind = 0;
-  int number = 0;
-  for (std::string name; in >> kind >> number && std::getline(in.ignore(), name, '\0');)
-    if (kind == 'b')
-      empty.blocks[number] = name;
-    else if (kind == 's')
-      empty.side_sets[number].name = name;
-    else
-      empty.fields[name] = {};
-  return empty;
-}
-
-/// Bytes that this node, or the container, has
-double
-nodeMemory()
-{
-  double bytes =
-      static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
-  for (const char * file :
-       {"/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"})
-    if (double limit = 0; std::ifstream(file) >> limit)
-      bytes = std::min(bytes, limit);
-  return bytes;
-}
-
-void
-requireRoom(double on_rank, double on_node, const std::string & path)
-{
-  // What the grid and the smallest chemistry take
-  constexpr double bytes_per_cell = 1000;
-  // Corners and sides are counted in an int
-  constexpr double most_on_rank = 2e8;
-  const auto gigabytes = [](double bytes) { return numberText(std::round(bytes / 1e8) / 10); };
-  if (on_node * bytes_per_cell > nodeMemory())
-    throw Error(path,
-                "The mesh puts " + numberText(std::ceil(on_node)) +
-                    " cells on one node, which need at least " +
-                    gigabytes(on_node * bytes_per_cell) + " GB of memory. It has " +
-                    gigabytes(nodeMemory()) + " GB. Use fewer cells or more nodes.");
-  if (on_rank > most_on_rank)
-    throw Error(path, "One rank can hold at most " + numberText(most_on_rank) + " cells.");
-}
-} // namespace
+};
 
 std::vector<int>
-ownersOf(const std::vector<Point> & centres, int ranks)
+nodesOf(const std::vector<Cell> & cells)
 {
-  Cells order(centres.size());
-  std::iota(order.begin(), order.end(), 0);
-  std::vector<int> owners(centres.size());
-  bisect(owners, centres, order.begin(), order.end(), 0, ranks);
-  return owners;
+  std::vector<int> nodes;
+  for (const Cell & cell : cells)
+    nodes.insert(nodes.end(), cell.nodes.begin(), cell.nodes.begin() + cell.corners());
+  std::sort(nodes.begin(), nodes.end());
+  return {nodes.begin(), std::unique(nodes.begin(), nodes.end())};
 }
+
+std::pair<const Use *, const Use *>
+usesOf(const std::vector<Use> & sorted, int node)
+{
+  return std::equal_range(sorted.data(),
+                          sorted.data() + sorted.size(),
+                          Use{node},
+                          [](const Use & a, const Use & b) { return a.node < b.node; });
+}
+
+class Distributor
+{
+public:
+  Distributor(MPI_Comm comm, MeshShare share)
+    : _comm(comm),
+      _mesh(std::move(share.mesh)),
+      _points(std::move(share.nodes)),
+      _sides(std::move(share.sides)),
+      _node_shares(comm, _points.size()),
+      _cell_shares(comm, share.cells.size())
+  {
+    _cells.reserve(share.cells.size());
+    for (const auto & cell : share.cells)
+      _cells.push_back({cell, static_cast<int>(_cell_shares.first() + _cells.size())});
+    _mesh.total_cells = _cell_shares.total();
+    _mesh.owned = static_cast<int>(_cells.size());
+  }
+
+  Mesh run()
+  {
+    if (_mesh.total_cells == 0)
+      throw Error("It has no elements.");
+    together(_comm, [this] { requireFiniteNodes(); });
+    assemble();
+    const auto senses = sensesOfPatches();
+    together(_comm, [&] { requireUpright(senses); });
+
+    migrate();
+    if (sizeOf(_comm) > 1)
+    {
+      addNeighbours();
+      assemble();
+    }
+    std::vector<int> matches;
+    togetherInOrder(_comm, [&] { matches = _mesh.matchSides(); });
+    togetherInOrder(_comm, [&] { requireNoOverlap(matches); });
+    keepOnlyGhosts(matches);
+    return std::move(_mesh);
+  }
+
+private:
+  /// Gives the mesh the present cells, and their vertices in the order of their ids
+  void assemble()
+  {
+    const auto nodes = nodesOf(_cells);
+    _mesh.vertices = _node_shares.fetch(nodes, _points);
+    _mesh.vertex_ids.assign(nodes.begin(), nodes.end());
+    _mesh.cells.clear();
+    _mesh.corners.clear();
+    for (const Cell & cell : _cells)
+    {
+      _mesh.cells.push_back(
+          {cell.id, static_cast<int>(_mesh.corners.size()), cell.block, cell.owner, cell.shape});
+      for (int corner = 0; corner < cell.corners(); ++corner)
+        _mesh.corners.push_back(static_cast<int>(
+            std::lower_bound(nodes.begin(), nodes.end(), cell.nodes[corner]) - nodes.begin()));
+    }
+  }
+
+  std::string element(int cell) const
+  {
+    return std::to_string(_cells[cell].label) + " at " + describe(cornerAverage(_mesh, cell));
+  }
+
+  void requireFiniteNodes() const
+  {
+    for (const Point & point : _points)
+      if (!std::isfinite(dot(point, point)))
+        throw Error("The node " + describe(point) + " is not finite.");
+  }
+
+  /// In one and two dimensions either sense of rotation is right, if a patch's cells agree on it
+  std::map<int, Point> sensesOfPatches() const
+  {
+    std::map<int, Point> senses;
+    for (int cell = 0; cell < _mesh.owned; ++cell)
+      senses[_cells[cell].patch] = senses[_cells[cell].patch] + senseOf(_mesh, cell);
+
+    struct Part
+    {
+      int patch;
+      Point sense;
+    };
+    std::vector<Part> parts;
+    std::vector<int> homes;
+    for (const auto & [patch, sense] : senses)
+    {
+      parts.push_back({patch, sense});
+      homes.push_back(homeOf(patch, sizeOf(_comm)));
+    }
+    const Route route(_comm, homes);
+    parts = route.send(parts);
+    std::map<int, Point> sums;
+    for (const auto & part : parts)
+      sums[part.patch] = sums[part.patch] + part.sense;
+    for (auto & part : parts)
+      part.sense = sums[part.patch];
+    for (const auto & part : route.reply(parts))
+      senses[part.patch] = part.sense;
+    return senses;
+  }
+
+  void requireUpright(const std::map<int, Point> & senses) const
+  {
+    for (int cell = 0; cell < _mesh.owned; ++cell)
+      if (!isUpright(_mesh, cell, senses.at(_cells[cell].patch)))
+        throw Error("Element " + element(cell) +
+                    " is inverted, twisted or flat. Check the order of its nodes.");
+  }
+
+  /// Sends the cells, with their values and sides, to their owners. They arrive in the ids' order.
+  void migrate()
+  {
+    std::vector<Point> centres(_cells.size());
+    for (int cell = 0; cell < _mesh.owned; ++cell)
+      centres[cell] = cornerAverage(_mesh, cell);
+    const auto owners = ownersOf(_comm, centres);
+    const Route route(_comm, owners);
+    _cells = route.send(_cells);
+    _mesh.owned = static_cast<int>(_cells.size());
+    for (Cell & cell : _cells)
+      cell.owner = rankOf(_comm);
+    for (auto & field : _mesh.fields)
+      field.second = route.send(field.second);
+
+    std::vector<int> ids(_sides.size());
+    std::transform(_sides.begin(), _sides.end(), ids.begin(), [](auto & s) { return s.cell; });
+    for (const auto & side : Route(_comm, _cell_shares.fetch(ids, owners)).send(_sides))
+    {
+      const auto cell = std::partition_point(
+          _cells.begin(), _cells.end(), [&](const Cell & one) { return one.id < side.cell; });
+      _mesh.side_sets.at(side.set).sides.push_back(
+          {static_cast<int>(cell - _cells.begin()), side.side});
+    }
+  }
+
+  /// The other ranks that have each of this rank's nodes. A node's users meet where it was read.
+  std::vector<Use> sharedNodes() const
+  {
+    std::vector<Use> uses;
+    for (const int node : nodesOf(_cells))
+      uses.push_back({node, rankOf(_comm)});
+    uses =
+        deliver(_comm, uses, [this](const Use & use) { return _node_shares.holderOf(use.node); });
+    std::sort(uses.begin(), uses.end());
+
+    std::vector<Use> others;
+    std::vector<int> ranks;
+    for (const Use & use : uses)
+      for (auto [other, end] = usesOf(uses, use.node); other != end; ++other)
+        if (other->rank != use.rank)
+        {
+          others.push_back(*other);
+          ranks.push_back(use.rank);
+        }
+    others = Route(_comm, ranks).send(others);
+    std::sort(others.begin(), others.end());
+    return others;
+  }
+
+  /// Appends the cells of other ranks that have a side of which this rank has all nodes
+  void addNeighbours()
+  {
+    const auto shared = sharedNodes();
+    std::vector<Cell> copies;
+    std::vector<int> ranks;
+    for (const Cell & cell : _cells)
+    {
+      const auto sent = static_cast<std::ptrdiff_t>(ranks.size());
+      for (const auto & side : topologyOf(cell.shape).sides)
+        for (auto [use, end] = usesOf(shared, cell.nodes[side[0]]); use != end; ++use)
+        {
+          const int rank = use->rank;
+          const auto is_shared = [&](int corner) {
+            return std::binary_search(shared.begin(), shared.end(), Use{cell.nodes[corner], rank});
+          };
+          if (std::all_of(side.begin(), side.end(), is_shared) &&
+              std::find(ranks.begin() + sent, ranks.end(), rank) == ranks.end())
+            ranks.push_back(rank);
+        }
+      copies.resize(ranks.size(), cell);
+    }
+    copies = Route(_comm, ranks).send(copies);
+    std::sort(copies.begin(), copies.end(), [](auto & a, auto & b) { return a.id < b.id; });
+    _cells.insert(_cells.end(), copies.begin(), copies.end());
+  }
+
+  void requireNoOverlap(const std::vector<int> & matches) const
+  {
+    for (int own = 0; own < _mesh.owned * Mesh::most_sides; ++own)
+    {
+      const Mesh::Side a{own / Mesh::most_sides, own % Mesh::most_sides};
+      const Mesh::Side b{matches[own] / Mesh::most_sides, matches[own] % Mesh::most_sides};
+      if (matches[own] < 0 || _cells[b.cell].id < _cells[a.cell].id)
+        continue;
+      Grid::Face from_a, from_b;
+      measure(_mesh, a, from_a);
+      measure(_mesh, b, from_b);
+      if (dot(from_a.normal, from_b.normal) > 0.5)
+        throw PlacedError(_cells[a.cell].id,
+                          "Elements " + element(a.cell) + " and " + element(b.cell) +
+                              " overlap: one is inverted, or stands twice.");
+    }
+  }
+
+  /// A neighbour may have shared a side's nodes with several owned cells, and the side with none
+  void keepOnlyGhosts(const std::vector<int> & matches)
+  {
+    std::size_t kept = _mesh.owned;
+    for (std::size_t cell = kept; cell < _mesh.cells.size(); ++cell)
+      if (std::any_of(&matches[cell * Mesh::most_sides],
+                      &matches[cell * Mesh::most_sides] + Mesh::most_sides,
+                      [this](int side)
+                      { return side >= 0 && side / Mesh::most_sides < _mesh.owned; }))
+        _mesh.cells[kept++] = _mesh.cells[cell];
+    _mesh.cells.resize(kept);
+  }
+
+  MPI_Comm _comm;
+  Mesh _mesh;
+  const std::vector<Point> _points;
+  const std::vector<MeshShare::Side> _sides;
+  const Shares _node_shares, _cell_shares;
+  std::vector<Cell> _cells;
+};
+} // namespace
 
 Mesh
-distribute(MPI_Comm comm, Mesh whole)
+distribute(MPI_Comm comm, MeshShare share)
 {
-  if (sizeOf(comm) == 1)
-    return whole;
-  Mesh part = emptyLike(comm, whole);
-  std::vector<std::vector<double>> messages(sizeOf(comm));
-  onRoot(comm,
-         [&]
-         {
-           const auto parts = partition(whole, sizeOf(comm));
-           for (int rank = 0; rank < sizeOf(comm); ++rank)
-             messages[rank] = pack(whole, parts[rank], rank);
-         });
-  whole = {};
-  unpack(allToAll(comm, messages), part);
-  return part;
-}
-
-Mesh
-gather(MPI_Comm comm, const Mesh & part)
-{
-  together(comm,
-           [&]
-           {
-             for (const auto & cell : part.cells)
-               if (cell.shape == Shape::Column)
-                 throw Error("Outputs",
-                             "Exodus output cannot hold cells of more than four sides, as this "
-                             "grid has. Open the run's .xmf file instead.");
-           });
-  Cells owned(part.owned);
-  std::iota(owned.begin(), owned.end(), 0);
-  std::vector<std::vector<double>> messages(sizeOf(comm));
-  messages[0] = pack(part, owned, rankOf(comm));
-  Mesh whole = emptyLike(comm, part);
-  unpack(allToAll(comm, messages), whole);
-  return whole;
-}
-
-void
-requireMemory(MPI_Comm comm, double cells, const std::string & path)
-{
-  MPI_Comm node = MPI_COMM_NULL;
-  MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-  double on_node = 0;
-  MPI_Allreduce(&cells, &on_node, 1, MPI_DOUBLE, MPI_SUM, node);
-  MPI_Comm_free(&node);
-  together(comm, [&] { requireRoom(cells, on_node, path); });
-}
-
-void
-requireMemory(double cells)
-{
-  requireRoom(cells, cells, "");
+  Distributor distributor(comm, std::move(share));
+  return distributor.run();
 }
 } // namespace poet

@@ -1,7 +1,7 @@
 #include "model/Text.h"
 #include "parallel/Collective.h"
-#include "standalone/mesh/Distribution.h"
 #include "standalone/mesh/Generator.h"
+#include "standalone/mesh/Room.h"
 
 #include <cmath>
 

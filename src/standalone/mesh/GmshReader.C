@@ -1,12 +1,10 @@
 #include "model/Error.h"
 #include "model/Text.h"
-#include "standalone/mesh/Distribution.h"
+#include "standalone/mesh/GmshRecords.h"
 #include "standalone/mesh/GmshStream.h"
-#include "standalone/mesh/Readers.h"
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
 
 namespace poet
 {
@@ -40,37 +38,25 @@ elementTypes()
   return types;
 }
 
-/// Reads the formats 1, 2 and 4, as text or binary. Physical groups become blocks and side sets.
+/// Reads the formats 1, 2 and 4, as text or binary.
 class GmshReader
 {
 public:
-  explicit GmshReader(const std::string & file) : _in(file) {}
+  GmshReader(MPI_Comm comm, const std::string & file) : _in(comm, file) {}
 
-  LoadedMesh read()
+  GmshRecords read()
   {
     readFormat();
     while (_in.advance())
       readSection(std::string(_in.word()));
-
-    for (int dimension = 1; dimension <= 3; ++dimension)
-      if (!_elements[dimension].empty())
-        _file.mesh.dimension = dimension;
-    if (_file.mesh.dimension > 0)
-    {
-      addCells();
-      addSides();
-    }
+    _file.is_binary = _in.isBinary();
     return std::move(_file);
   }
 
 private:
-  struct Element
-  {
-    int tag = 0, entity = 0;
-    Shape shape = Shape::Segment;
-    std::vector<int> groups, vertices;
-  };
-  using Key = std::pair<int, int>; ///< a dimension and a tag
+  using Element = GmshRecords::Element;
+  using Key = GmshRecords::Key;
+  static constexpr std::size_t int_bytes = 4, real_bytes = 8;
 
   void readFormat()
   {
@@ -110,7 +96,7 @@ private:
     for (int left = _in.line().integer(); left > 0; --left)
     {
       const Key group{_in.line().integer(), _in.integer()};
-      _names[group] = _in.quoted();
+      _file.names[group] = _in.quoted();
     }
   }
 
@@ -132,36 +118,48 @@ private:
   /// How the numbers of nodes and elements are read
   auto tagReader() const { return _version > 4 ? &GmshStream::size : &GmshStream::integer; }
   int readTag() { return (_in.*tagReader())(); }
+  std::size_t tagBytes() const { return _version > 4 ? _in.bytesOfSize() : int_bytes; }
 
   void readNodeTag()
   {
-    if (!_vertex_of.emplace(readTag(), _vertex_of.size()).second)
-      throw _in.fault("This node's number is already taken.");
+    const int tag = readTag();
+    _file.node_tags.push_back({_in.where(), tag});
   }
 
-  void readPoint() { _file.mesh.vertices.push_back({_in.real(), _in.real(), _in.real()}); }
+  void readPoint() { _file.points.push_back({_in.real(), _in.real(), _in.real()}); }
 
   void readOldNodes(bool are_parametric)
   {
-    for (int left = _in.line().integer(); left > 0; --left)
+    const auto read = [&]
     {
-      _in.record();
       readNodeTag();
       readPoint();
-      if (are_parametric)
-      {
-        const Key entity{_in.integer(), _in.integer()};
-        _in.skipReals(entity.first % 3);
-      }
+      if (!are_parametric)
+        return;
+      const Key entity{_in.integer(), _in.integer()};
+      _in.skipReals(entity.first % 3);
+    };
+    int left = _in.line().integer();
+    if (!are_parametric || !_in.isBinary())
+      return _in.forOwnRecords(left, int_bytes + 3 * real_bytes, read);
+    for (; left > 0; --left)
+    {
+      const bool is_own = _in.record().ownsNextByte();
+      read();
+      if (is_own)
+        continue;
+      _file.node_tags.pop_back();
+      _file.points.pop_back();
     }
   }
 
-  /// The numbers of blocks and of their items, with which a section of format 4 starts
-  std::pair<int, int> readCounts()
+  /// The number of blocks, with which a section of format 4 starts. That of their items follows.
+  int readCounts()
   {
-    const std::pair counts{_in.record().size(), _in.size()};
+    const int blocks = _in.record().size();
+    _in.size();
     _in.skipLast(_version > 4 ? 2 : 0, &GmshStream::size);
-    return counts;
+    return blocks;
   }
 
   Key readEntity()
@@ -172,40 +170,31 @@ private:
 
   void readNodes()
   {
-    for (int blocks = readCounts().first; blocks > 0; --blocks)
+    for (int blocks = readCounts(); blocks > 0; --blocks)
     {
-      const int dimension = readEntity().first, parameters = _in.integer() != 0 ? dimension : 0;
+      const int dimension = readEntity().first;
+      const int parameters = _in.integer() != 0 && _in.isBinary() ? std::max(dimension, 0) : 0;
       const int count = _in.size();
-      for (int i = 0; i < count && _version > 4; ++i)
-      {
-        _in.record();
-        readNodeTag();
-      }
-      for (int i = 0; i < count; ++i)
-      {
-        _in.record();
-        if (_version == 4)
-          readNodeTag();
-        readPoint();
-        _in.skipReals(_in.isBinary() ? parameters : 0);
-      }
+      if (_version > 4)
+        _in.forOwnRecords(count, tagBytes(), [this] { readNodeTag(); });
+      _in.forOwnRecords(count,
+                        (_version > 4 ? 0 : tagBytes()) + real_bytes * 3 + real_bytes * parameters,
+                        [&]
+                        {
+                          if (_version == 4)
+                            readNodeTag();
+                          readPoint();
+                          _in.skipReals(parameters);
+                        });
     }
   }
 
   void readOldElements()
   {
-    int left = _in.line().integer();
-    requireMemory(left);
-    // A binary file gives the type and the number of tags once for a run of elements
-    for (int type = 0, tags = 0, in_run = 0; left > 0; --left, --in_run)
+    int type = 0, tags = 0;
+    std::vector<int> groups;
+    const auto read = [&]
     {
-      _in.record();
-      while (_in.isBinary() && in_run <= 0)
-      {
-        type = _in.integer();
-        in_run = _in.integer();
-        tags = _in.integer();
-      }
       Element element;
       element.tag = _in.integer();
       if (!_in.isBinary())
@@ -213,40 +202,60 @@ private:
         type = _in.integer();
         tags = _version < 2 ? 3 : _in.integer();
       }
+      groups.clear();
       for (int i = 0; i < tags; ++i)
         if (const int tag = _in.integer(); i == 0 && tag != 0)
-          element.groups = {tag};
+          groups = {tag};
         else if (i == 1)
           element.entity = tag;
-      addElement(element, type);
+      addElement(element, type, groups);
+    };
+    int left = _in.line().integer();
+    if (!_in.isBinary())
+      return _in.forOwnRecords(left, 1, read);
+    // A binary file gives the type and the number of tags once for a run of elements
+    while (left > 0)
+    {
+      type = _in.record().integer();
+      const int in_run = std::clamp(_in.integer(), 0, left);
+      tags = std::max(_in.integer(), 0);
+      forOwnElements(in_run, type, int_bytes * tags, read);
+      left -= in_run;
     }
   }
 
   void readElements()
   {
-    auto [blocks, total] = readCounts();
-    requireMemory(total);
-    for (; blocks > 0; --blocks)
+    for (int blocks = readCounts(); blocks > 0; --blocks)
     {
       const Key entity = readEntity();
-      Element element;
-      element.entity = entity.second;
-      element.groups = _groups[entity];
       const int type = _in.integer();
-      for (int count = _in.size(); count > 0; --count)
+      const auto & groups = _groups[entity];
+      const auto read = [&]
       {
-        _in.record();
+        Element element;
+        element.entity = entity.second;
         element.tag = readTag();
-        addElement(element, type);
-      }
+        addElement(element, type, groups);
+      };
+      forOwnElements(_in.size(), type, 0, read);
     }
   }
 
+  /// @param more_bytes  that a binary record has beside its own tag and those of its nodes
+  void
+  forOwnElements(int count, int type, std::size_t more_bytes, const std::function<void()> & read)
+  {
+    const auto found = elementTypes().find(type);
+    const int nodes = found == elementTypes().end() ? 1 : found->second.nodes;
+    _in.forOwnRecords(count, tagBytes() * (1 + nodes) + more_bytes, read);
+  }
+
   /// Reads its nodes from the rest of the record, and keeps the corners
-  void addElement(Element element, int type)
+  void addElement(Element element, int type, const std::vector<int> & groups)
   {
     constexpr int point = 15;
-    int dimension = 0, corners = 1, nodes = 1;
+    int dimension = 0, nodes = element.corners = 1;
     if (type != point)
     {
       const auto found = elementTypes().find(type);
@@ -256,18 +265,18 @@ private:
       element.shape = found->second.shape;
       nodes = found->second.nodes;
       dimension = topologyOf(element.shape).dimension;
-      corners = topologyOf(element.shape).corners;
+      element.corners = topologyOf(element.shape).corners;
     }
-    for (int corner = 0; corner < corners; ++corner)
+    for (int corner = 0; corner < element.corners; ++corner)
+      element.nodes[corner] = readTag();
+    element.where = _in.where();
+    _in.skipLast(nodes - element.corners, tagReader());
+    element.groups = static_cast<int>(groups.size());
+    for (int i = 0; i < std::max(element.groups, 1); ++i)
     {
-      const int node = readTag();
-      if (!_vertex_of.count(node))
-        throw _in.fault("Element " + std::to_string(element.tag) + " names node " +
-                        std::to_string(node) + ", which the file does not have.");
-      element.vertices.push_back(_vertex_of[node]);
+      element.group = groups.empty() ? 0 : groups[i];
+      _file.elements[dimension].push_back(element);
     }
-    _in.skipLast(nodes - corners, tagReader());
-    _elements[dimension].push_back(std::move(element));
   }
 
   /// Takes views of one component; of several times, the last
@@ -284,72 +293,27 @@ private:
       tags.push_back(_in.line().integer());
     if (tags.size() < 3 || tags[1] != 1)
       return _in.skipSection();
-    for (int left = tags[2]; left > 0; --left)
-    {
-      const int element = _in.record().integer();
-      _data[name][element] = _in.real();
-    }
-  }
-
-  void addCells()
-  {
-    Mesh & mesh = _file.mesh;
-    for (const auto & element : _elements[mesh.dimension])
-    {
-      if (element.groups.size() > 1)
-        throw Error("Element " + std::to_string(element.tag) +
-                    " is in several physical groups, but a cell can be in only one block.");
-      const int block = element.groups.empty() ? 0 : element.groups[0];
-      mesh.blocks[block] = _names[{mesh.dimension, block}];
-      mesh.cells.push_back({0, static_cast<int>(mesh.corners.size()), block, 0, element.shape});
-      mesh.corners.insert(mesh.corners.end(), element.vertices.begin(), element.vertices.end());
-      _file.patches.push_back(element.entity);
-      _file.labels.push_back(element.tag);
-      for (const auto & [name, values] : _data)
-        mesh.fields[name].push_back(values.count(element.tag) ? values.at(element.tag) : NAN);
-    }
-  }
-
-  void addSides()
-  {
-    Mesh & mesh = _file.mesh;
-    std::multimap<Mesh::SideKey, const Element *> unplaced;
-    for (const auto & element : _elements[mesh.dimension - 1])
-      if (!element.groups.empty())
-        unplaced.emplace(Mesh::keyOf(element.vertices), &element);
-
-    for (int cell = 0; cell < static_cast<int>(mesh.cells.size()); ++cell)
-      for (int side = 0; side < mesh.sidesOf(cell); ++side)
-      {
-        const auto [first, last] = unplaced.equal_range(mesh.keyOf(Mesh::Side{cell, side}));
-        for (auto match = first; match != last; ++match)
-          for (const int group : match->second->groups)
-          {
-            mesh.side_sets[group].name = _names[{mesh.dimension - 1, group}];
-            mesh.side_sets[group].sides.push_back({cell, side});
-          }
-        unplaced.erase(first, last);
-      }
-    if (!unplaced.empty())
-      throw Error("Element " + std::to_string(unplaced.begin()->second->tag) +
-                  " is in a physical group, but is no side of a cell. Gmsh saves only the cells "
-                  "that are in a physical group themselves.");
+    if (tags[2] > 0)
+      _in.forOwnRecords(tags[2],
+                        int_bytes + real_bytes,
+                        [this, &values = _file.data[name]] {
+                          values.push_back({_in.integer(), _in.real()});
+                        });
   }
 
   GmshStream _in;
   double _version = 1;
-  LoadedMesh _file;
-  std::map<Key, std::string> _names;
+  GmshRecords _file;
   std::map<Key, std::vector<int>> _groups;
-  std::unordered_map<int, int> _vertex_of;
-  std::array<std::vector<Element>, 4> _elements; ///< by dimension
-  std::map<std::string, std::unordered_map<int, double>> _data;
 };
 } // namespace
 
-LoadedMesh
-readGmsh(const std::string & file)
+MeshShare
+readGmsh(MPI_Comm comm, const std::string & file)
 {
-  return GmshReader(file).read();
+  GmshReader reader(comm, file);
+  GmshRecords records;
+  togetherInOrder(comm, [&] { records = reader.read(); });
+  return join(comm, std::move(records));
 }
 } // namespace poet

@@ -151,26 +151,22 @@ measure(const Mesh & mesh, int cell, Grid::Cell & measured)
   measured.volume = total / (mesh.dimension == 3 ? 6 : mesh.dimension);
 }
 
-int
-firstInverted(const Mesh & mesh, const std::vector<int> & patches)
+Point
+senseOf(const Mesh & mesh, int cell)
 {
-  std::map<int, Point> senses;
-  if (mesh.dimension < 3)
-    for (int cell = 0; cell < mesh.owned; ++cell)
-      if (const Point own = orientation(mesh, cell); norm(own) > 0)
-        senses[patches[cell]] = senses[patches[cell]] + own / norm(own);
+  const Point own = mesh.dimension < 3 ? orientation(mesh, cell) : Point{};
+  return norm(own) > 0 ? own / norm(own) : Point{};
+}
 
-  for (int cell = 0; cell < mesh.owned; ++cell)
-  {
-    // A cell is flat if its size is lost in the rounding of its corners
-    const Point centre = cornerAverage(mesh, cell);
-    const double least = 1e-14 * std::pow(norm(mesh.point(cell, 0) - centre), mesh.dimension);
-    bool sound = mesh.dimension == 3 || dot(orientation(mesh, cell), senses[patches[cell]]) > 0;
-    forEachSimplex(
-        mesh, cell, centre, [&](double size, const Point &) { sound = sound && size > least; });
-    if (!sound)
-      return cell;
-  }
-  return -1;
+bool
+isUpright(const Mesh & mesh, int cell, const Point & sense)
+{
+  // A cell is flat if its size is lost in the rounding of its corners
+  const Point centre = cornerAverage(mesh, cell);
+  const double least = 1e-14 * std::pow(norm(mesh.point(cell, 0) - centre), mesh.dimension);
+  bool sound = mesh.dimension == 3 || dot(orientation(mesh, cell), sense) > 0;
+  forEachSimplex(
+      mesh, cell, centre, [&](double size, const Point &) { sound = sound && size > least; });
+  return sound;
 }
 } // namespace poet

@@ -3,6 +3,7 @@
 #include "model/Error.h"
 #include "model/Locate.h"
 #include "model/Text.h"
+#include "parallel/PlacedError.h"
 
 #include <algorithm>
 #include <numeric>
@@ -114,7 +115,9 @@ Mesh::matchSides() const
       if (group[i].first == group[i - 1].first)
       {
         if (matches[group[i - 1].second] >= 0)
-          throw Error("More than two elements share a side at " + describe(vertices[vertex]) + ".");
+          throw PlacedError(vertex_ids[vertex],
+                            "More than two elements share a side at " + describe(vertices[vertex]) +
+                                ".");
         matches[group[i].second] = group[i - 1].second;
         matches[group[i - 1].second] = group[i].second;
       }

@@ -20,8 +20,12 @@ class ExodusFile
 {
 };
 
-LoadedMesh
-readExodus(const std::string &)
+class ExodusLayout
+{
+};
+
+MeshShare
+readExodus(MPI_Comm, const std::string &)
 {
   refuse();
 }

@@ -1,6 +1,7 @@
 #include "site/CsvColumn.h"
 
 #include "model/Error.h"
+#include "parallel/Shares.h"
 
 #include <gtest/gtest.h>
 #include <unistd.h>
@@ -9,11 +10,23 @@
 #include <cmath>
 #include <cstdio>
 #include <fstream>
+#include <numeric>
 
 namespace poet
 {
 namespace
 {
+template <typename T>
+void
+gather(std::vector<T> & values)
+{
+  const Shares shares(MPI_COMM_WORLD, values.size());
+  std::vector<int> all(shares.total());
+  std::iota(all.begin(), all.end(), 0);
+  values = shares.fetch(all, values);
+}
+
+/// The ranks share the reading of equal copies, and each then gets all rows
 CsvColumn
 readText(const std::string & text, const std::string & name = "porosity")
 {
@@ -23,7 +36,12 @@ readText(const std::string & text, const std::string & name = "porosity")
     std::string path = testing::TempDir() + "column" + std::to_string(getpid()) + ".csv";
   } file;
   std::ofstream(file.path, std::ios::binary) << text;
-  return readCsvColumn(file.path, name, {"porosity", "a fraction", {"-"}});
+  auto table = readCsvColumn(MPI_COMM_WORLD, file.path, name, {"porosity", "a fraction", {"-"}});
+  gather(table.values);
+  gather(table.lines);
+  for (auto & along : table.coordinates)
+    gather(along);
+  return table;
 }
 
 std::string
@@ -33,6 +51,17 @@ utf16(const std::string & ascii)
   for (const char letter : ascii)
     bytes += {letter, '\0'};
   return bytes;
+}
+
+TEST(CsvColumn, QuotedLinesAreNoRowsWhereverTheRanksPartTheFile)
+{
+  for (std::string note = "a"; note.size() < 60; note += "\r\n0.9,\"\"b")
+  {
+    const auto breaks = static_cast<int>(std::count(note.begin(), note.end(), '\n'));
+    const auto table = readText("porosity,note\r\n0.25,\"" + note + "\"\r\n0.5,\"" + note + "\"");
+    EXPECT_EQ(table.values, (std::vector{0.25, 0.5}));
+    EXPECT_EQ(table.lines, (std::vector{2, 3 + breaks}));
+  }
 }
 
 TEST(CsvColumn, ReadsAsPeopleSave)

@@ -9,6 +9,31 @@
 
 namespace poet::test
 {
+/// This rank's part of a mesh that every rank has whole, as if rank 0 had read all of it
+inline Grid
+partOf(const Mesh & whole)
+{
+  MeshShare share;
+  share.mesh.dimension = whole.dimension;
+  share.mesh.blocks = whole.blocks;
+  const bool reads = rankOf(MPI_COMM_WORLD) == 0;
+  for (const auto & [number, set] : whole.side_sets)
+  {
+    share.mesh.side_sets[number].name = set.name;
+    for (std::size_t i = 0; reads && i < set.sides.size(); ++i)
+      share.sides.push_back({set.sides[i].cell, set.sides[i].side, number});
+  }
+  if (reads)
+    share.nodes = whole.vertices;
+  for (int cell = 0; reads && cell < whole.owned; ++cell)
+  {
+    share.cells.push_back({{}, cell, whole.cells[cell].block, cell, whole.cells[cell].shape});
+    for (int corner = 0; corner < whole.topology(cell).corners; ++corner)
+      share.cells.back().nodes[corner] = whole.vertexOf(cell, corner);
+  }
+  return buildGrid(distribute(MPI_COMM_WORLD, std::move(share)));
+}
+
 /// The unit square or cube, cut into cells of one shape that stay as skewed however fine they are
 struct Lattice
 {
@@ -41,7 +66,7 @@ struct Lattice
     return mesh;
   }
 
-  Grid part() const { return buildGrid(distribute(MPI_COMM_WORLD, whole())); }
+  Grid part() const { return partOf(whole()); }
 
 private:
   void addVertices(Mesh & mesh) const

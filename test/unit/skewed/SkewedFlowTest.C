@@ -1,3 +1,4 @@
+#include "model/Locator.h"
 #include "parallel/Reduce.h"
 #include "skewed/Lattice.h"
 
@@ -68,7 +69,7 @@ solveFor(const Lattice & lattice,
       mesh.side_sets[own].sides = {side};
       addBoundary(settings, {std::to_string(own)}, {pressure(face.centroid)});
     }
-  return errorsOf({buildGrid(distribute(MPI_COMM_WORLD, mesh)), settings}, pressure, velocity);
+  return errorsOf({partOf(mesh), settings}, pressure, velocity);
 }
 
 /// Over the cells, the largest part of its own flow that one keeps or lacks
@@ -198,6 +199,28 @@ TEST(SkewedFlow, GravelAndSealsInSeriesPassTheSealsFlux)
       EXPECT_LT(errors.pressure, 1e-8) << seal;
       EXPECT_LT(errors.velocity, 1e-6) << seal;
     }
+}
+
+TEST(Locator, FindsEachCentroidAndTheWholeOfALine)
+{
+  for (const Shape shape : {Shape::Triangle, Shape::Tetrahedron})
+  {
+    const Lattice lattice{shape, shape == Shape::Triangle ? 9 : 3};
+    const Mesh whole = lattice.whole();
+    const Grid grid = lattice.part();
+    Locator locator(MPI_COMM_WORLD, grid);
+    for (int id = 0; id < whole.owned; id += 5)
+    {
+      const int cell = locator.cellAt(cornerAverage(whole, id), "");
+      EXPECT_EQ(sumOver(MPI_COMM_WORLD, cell < 0 ? 0 : static_cast<double>(grid.cells[cell].id)),
+                id);
+    }
+    const Point from{0.03, 0.91, 0.17}, to{0.98, 0.06, 0.77};
+    double length = 0;
+    for (const auto & within : locator.lengthsWithin(from, to))
+      length += within.second;
+    EXPECT_NEAR(sumOver(MPI_COMM_WORLD, length), norm(to - from), 1e-12);
+  }
 }
 } // namespace
 } // namespace poet::test

@@ -1,7 +1,9 @@
 #include "model/Geometry.h"
 #include "standalone/HostFixture.h"
 #include "standalone/mesh/BuildGrid.h"
+#include "standalone/mesh/Distribution.h"
 #include "standalone/mesh/ExodusWriter.h"
+#include "standalone/mesh/Partition.h"
 
 #include <random>
 
@@ -22,6 +24,18 @@ square(const std::vector<std::string> & elements = {"7 2 2 1 1 1 2 3", "8 2 2 1 
   for (const auto & element : elements)
     text += element + "\n";
   return text + "$EndElements\n";
+}
+
+/// The number of cells of a Gmsh file, or why it is refused
+std::string
+outcomeOf(MPI_Comm comm, const std::string & file)
+try
+{
+  return std::to_string(distribute(comm, readGmsh(comm, file)).total_cells);
+}
+catch (const Error & error)
+{
+  return error.what();
 }
 
 class MeshTest : public HostFixture
@@ -246,6 +260,21 @@ TEST_F(MeshTest, ReadsFields)
     EXPECT_EQ(after.fields.at(name)[cell], after.cells[cell].centroid[1]);
 }
 
+TEST_F(MeshTest, PartsCentresEvenlyAlongTheirLongestAxis)
+{
+  // In two layers, so that most are equal. The ranks hold 0, 12, 24... of them.
+  const int rank = rankOf(comm), ranks = sizeOf(comm);
+  std::vector<Point> centres(12 * static_cast<std::size_t>(rank));
+  for (std::size_t i = 0; i < centres.size(); ++i)
+    centres[i] = {0, i % 6 == 0 ? -1. : 2., 0};
+  const auto owners = ownersOf(comm, centres);
+  for (int owner = 0; owner < ranks; ++owner)
+    EXPECT_EQ(sum(static_cast<double>(std::count(owners.begin(), owners.end(), owner))),
+              6 * (ranks - 1));
+  for (std::size_t i = 0; i < centres.size() && ranks <= 6; i += 6)
+    EXPECT_EQ(owners[i], 0);
+}
+
 TEST_F(MeshTest, RefusesBadGeneratedMeshes)
 {
   expectRefusal("Mesh/grid/xmax=0", "0 must be above xmin");
@@ -302,9 +331,11 @@ TEST_F(MeshTest, ReadsOrRefusesDamagedFiles)
     std::string text = sound;
     const auto at = random() % text.size(), cut = random() % 3, source = random() % sound.size();
     text.replace(at, cut, sound.substr(source, random() % 4));
+    const auto file = written("damaged.msh", text);
+    EXPECT_EQ(outcomeOf(comm, file), outcomeOf(MPI_COMM_SELF, file));
     try
     {
-      for (const auto & cell : gridOf(from(written("damaged.msh", text))).cells)
+      for (const auto & cell : gridOf(from(file)).cells)
         EXPECT_GT(cell.volume, 0);
     }
     catch (const Error & error)
