@@ -12,11 +12,9 @@ include config/phreeqcrm.mk
 include config/check.mk
 
 objects = $(patsubst %.C,build/%.o,$(1))
-# Rewrites file $(1) only if its text is not $(2), so that what depends on it follows the text
-remember = mkdir -p $(dir $(1)) && { echo '$(2)' | cmp -s - $(1) || echo '$(2)' > $(1); }
 
 # The engine knows no host. A host links $(ENGINE) and $(ENGINE_LIBS).
-ENGINE_OBJECTS := $(call objects,$(filter-out src/standalone/% src/moose/%,\
+ENGINE_OBJECTS := $(call objects,$(filter-out src/standalone/% src/moose/% src/library/%,\
   $(wildcard src/*/*.C src/*/*/*.C)))
 ENGINE := build/libpoet-engine.a dht_lib/libdht.a
 ENGINE_CPPFLAGS = -Iinclude -Idht_lib/include $(PETSC_CPPFLAGS) $(HDF5_CPPFLAGS) $(MPI_CPPFLAGS)
@@ -43,7 +41,7 @@ build/%.o: %.C build/flags
 	$(call say,compile $<)$(CXX) $(COMPILE_FLAGS) $(FOLDER_FLAGS) -MMD -MP -c $< -o $@
 
 CHEMISTRY_OBJECTS := $(filter build/src/reactor/phreeqc/%,$(ENGINE_OBJECTS))
-$(CHEMISTRY_OBJECTS): FOLDER_FLAGS = $(PHREEQCRM_CPPFLAGS)
+$(CHEMISTRY_OBJECTS): FOLDER_FLAGS = $(PHREEQCRM_CPPFLAGS) -ffunction-sections
 # The compiler does not list PhreeqcRM's headers, which it reads as the system's
 $(CHEMISTRY_OBJECTS): $(PHREEQCRM_LIB) build/phreeqcrm-folder
 build/phreeqcrm-folder: FORCE
@@ -78,7 +76,7 @@ $(UNIT): $(UNIT_OBJECTS) $(UNIT_HOST) $(ENGINE)
 	$(call say,link $@)$(LINK) -lgtest
 
 clean:
-	rm -rf poet-opt build/src build/test build/unit-* build/libpoet*
+	rm -rf poet-opt build/src build/test build/unit-* build/libpoet* build/library build/wheel
 	$(MAKE) -s -C dht_lib clean
 
 include config/tasks.mk

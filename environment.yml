@@ -14,6 +14,8 @@ dependencies:
   - hdf5=*=mpi_openmpi*
   - xxhash
   - icu
+  - yaml-cpp
+  - zlib
   - nlohmann_json
   - gtest
   - python>=3.10

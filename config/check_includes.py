@@ -17,6 +17,7 @@ ALLOWED: dict[str, tuple[str, ...]] = {
     "parallel": ("model/",),
     "storage": ("model/Error.h", "parallel/Collective.h", "parallel/Reduce.h", "parallel/Shares.h"),
     "reactor": BASE,
+    "library": ("model/", "parallel/", "reactor/"),
     "flow": ("model/", "parallel/"),
     "transport": ("model/", "parallel/", "flow/"),
     "site": (*BASE, "flow/", "state/"),
@@ -30,6 +31,7 @@ ALLOWED: dict[str, tuple[str, ...]] = {
 FORBIDDEN: dict[str, tuple[str, ...]] = {
     "state": ("mpi.h",),
     "reactor": ("model/Grid.h", "model/Settings.h", "petsc"),
+    "library": ("model/Grid.h", "model/Settings.h", "petsc", "hdf5.h"),
     "output": ("petsc",),
 }
 

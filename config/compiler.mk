@@ -20,3 +20,5 @@ with_rpath = $(1) $(patsubst -L%,-Wl$(comma)-rpath$(comma)%,$(filter -L%,$(1)))
 
 # Starts a recipe line: prints a summary in place of the command, unless V=1
 say = $(if $(V),,@echo '  $(1)'; )
+# Rewrites file $(1) only if its text is not $(2), so that what depends on it follows the text
+remember = mkdir -p $(dir $(1)) && { echo '$(2)' | cmp -s - $(1) || echo '$(2)' > $(1); }

@@ -8,7 +8,7 @@
 CLANG_FORMAT ?= $(if $(shell command -v clang-format-14),clang-format-14,clang-format)
 CLANG_TIDY ?= $(if $(shell command -v clang-tidy-14),clang-tidy-14,clang-tidy)
 
-LINTED := $(wildcard $(or $(ONLY),src include test bench dht_lib scripts examples config doc))
+LINTED := $(wildcard $(or $(ONLY),src include test bench dht_lib scripts python examples config doc))
 sources = $(shell find $(LINTED) -name build -prune -o -type f -name '$(1)' -print | sort)
 C_SOURCES := $(call sources,*.[Cch])
 TIDIED := $(filter-out src/moose/% test/tests/moose% %.h,$(C_SOURCES))
@@ -46,10 +46,12 @@ format: $(VENV)/lint-requirements.txt
 
 # A stamp for each folder that has passed. Headers are read with the files that include them.
 TIDY_FLAGS = $(call system_includes,$(shell $(CXX) -show 2>/dev/null))
-TIDY_C = -x c -std=c99 -D_DEFAULT_SOURCE -Idht_lib/include -Idht_lib/src
-TIDY_CXX = -x c++ -std=c++17 $(ENGINE_CPPFLAGS) $(EXODUS_CPPFLAGS) $(PHREEQCRM_CPPFLAGS) -Itest/unit
+TIDY_C = -x c -std=c99 -D_DEFAULT_SOURCE -Idht_lib/include -Idht_lib/src -Iinclude/library $(THEIR_CPPFLAGS)
+TIDY_CXX = -x c++ -std=c++17 $(ENGINE_CPPFLAGS) $(EXODUS_CPPFLAGS) $(THEIR_CPPFLAGS) -Itest/unit
 TIDY_INPUTS := .clang-tidy $(wildcard include/*/*.h include/*/*/*.h dht_lib/*/*.h test/unit/*/*.h)
 lint-tidy: $(patsubst %,build/tidy/%passed,$(sort $(dir $(TIDIED))))
+
+build/tidy/src/library/link/passed build/tidy/test/library/passed: $(LIB)/unpacked
 
 .SECONDEXPANSION:
 build/tidy/%/passed: $$(wildcard %/*.[Cc]) $(TIDY_INPUTS) | $(PHREEQCRM_LIB)

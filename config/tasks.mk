@@ -4,6 +4,7 @@
 # make verify          the long tests too
 # make bench           the benchmarks
 # make doc             renews the input reference in doc/input.md
+# make library         see library.mk
 # make lint            see lint.mk
 # make install, dist   see install.mk
 #
@@ -45,7 +46,7 @@ example: dependencies
 
 test-programs:
 	@sh config/install-packages.sh build test
-	@$(MAKE) $(PARALLEL) venv poet-opt unit
+	@$(MAKE) $(PARALLEL) venv poet-opt unit library python-package
 
 test: test-programs
 	@$(VENV)/bin/python3 test/run.py $(TESTS)
@@ -61,4 +62,4 @@ bench: dependencies
 doc: poet-opt
 	$(PYTHON) doc/input_reference.py ./poet-opt
 
-include config/lint.mk config/install.mk
+include config/library.mk config/lint.mk config/install.mk

@@ -19,6 +19,7 @@ struct BasicSource
   std::string reactant;           ///< whose moles M reads; empty if none
   std::vector<double> parameters; ///< PARM(1), PARM(2), ...
   double initial_moles = 0;       ///< M0
+  bool varies = false;            ///< PARM and M0 are inputs, so that each cell may have its own
 };
 
 /**

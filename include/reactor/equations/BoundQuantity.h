@@ -22,6 +22,8 @@ struct BoundQuantity
     PhaseChange,
     Reactant,
     ReactantChange,
+    InitialMoles, ///< M0 of the rate `index`, as the system has it at the time
+    Parameter,    ///< likewise its PARM at the place `factor`
     Celsius,
     Water,        ///< the `property` of pure water
     DebyeHueckel, ///< A for index 0, else B

@@ -37,8 +37,8 @@ public:
   /// Whether a step's result is a function of the inputs that Linearisation names
   bool hasTangents() const { return _has_tangents; }
 
-  /// Of the last solve: log10 of those of the solutes and the electron, by name
-  std::map<std::string, double> activities() const;
+  /// Of the last solve
+  std::map<std::string, double> activities() const { return equilibrium.speciation.activities(); }
 
   /// The rate that did not end in the last react(), if any
   std::optional<std::string> endlessRate() const;

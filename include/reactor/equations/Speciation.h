@@ -41,6 +41,8 @@ public:
     return basis->constants[local] + basis->reactions.dot(local, x.data());
   }
   double lnActivity(int local) const { return potential(local) - compression(local); }
+  /// log10 of those of the solutes and the electron, by name
+  std::map<std::string, double> activities() const;
   /// ln (IAP / K) of one of the system's phases, less that at its target
   double excessSaturation(int phase) const;
   double & auxiliary(int unknown) { return x[basis->auxiliary(unknown)]; }

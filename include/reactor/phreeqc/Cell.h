@@ -40,6 +40,19 @@ cxxSolution solutionOf(Phreeqc & phreeqc, int number, bool litre, const std::str
 /// A zone's cell as the PHREEQC file defines it. Throws Error if a number is not defined.
 Cell defineCell(Phreeqc & phreeqc, const ReactorSettings::Zone & zone, bool litre);
 
+/// Calls `visit(reactant of the cell, PHREEQC's map of that kind)` for all but the solution
+template <typename Visit>
+void
+forEachKind(Cell & cell, Phreeqc & phreeqc, Visit visit)
+{
+  visit(cell.phases, phreeqc.Rxn_pp_assemblage_map);
+  visit(cell.exchange, phreeqc.Rxn_exchange_map);
+  visit(cell.surface, phreeqc.Rxn_surface_map);
+  visit(cell.gas, phreeqc.Rxn_gas_phase_map);
+  visit(cell.solid_solutions, phreeqc.Rxn_ss_assemblage_map);
+  visit(cell.kinetics, phreeqc.Rxn_kinetics_map);
+}
+
 /// Gives each empty diffuse layer the pure water that PHREEQC has added in the first reaction
 void fillDiffuseLayers(Cell & cell, Cell & reacted, double kg_per_mole);
 
@@ -47,7 +60,7 @@ void fillDiffuseLayers(Cell & cell, Cell & reacted, double kg_per_mole);
 void clearReactants(Phreeqc & phreeqc);
 
 /// Gives a cell to PHREEQC, in place of whatever its slot held
-void putCell(Cell && cell, Phreeqc & phreeqc);
+void putCell(Cell && cell, Phreeqc & phreeqc, int slot = Cell::slot);
 /// Takes the cell out of PHREEQC's slot
 Cell takeCell(Phreeqc & phreeqc);
 

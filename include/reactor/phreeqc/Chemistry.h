@@ -9,12 +9,18 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
+class Phreeqc;
+
 namespace poet
 {
+struct Cell;
 struct ChemicalSystem;
+struct ReactantBinding;
+class SolutionBinding;
 
 /**
  * PhreeqcRM as the reader of the user's files and as a cell solver. Each rank has its own; nothing
@@ -28,9 +34,41 @@ public:
 
   /// Reads the database and the PHREEQC file, and checks every number that the settings name
   explicit Chemistry(const ReactorSettings & settings);
+  /**
+   * Works in a PHREEQC that has read its files and belongs to another, with a cell for each zone of
+   * the settings. It has no columns. Its solves and system() need a Loan.
+   * @param elements  components beside those of the cells
+   */
+  Chemistry(const ReactorSettings & settings,
+            Phreeqc & borrowed,
+            const std::vector<Cell> & cells,
+            const std::set<std::string> & elements);
   ~Chemistry() override;
   Chemistry(const Chemistry &) = delete;
   Chemistry & operator=(const Chemistry &) = delete;
+
+  /// While it lives, the borrowed PHREEQC is this chemistry's and not its owner's
+  class Loan
+  {
+  public:
+    explicit Loan(Chemistry & chemistry);
+    ~Loan();
+    Loan(const Loan &) = delete;
+    Loan & operator=(const Loan &) = delete;
+
+  private:
+    Chemistry & _chemistry;
+  };
+
+  /// What a zone's cells are made from. A solve takes the pressure of `defined`, and all else from
+  /// `reacted`.
+  struct Pattern
+  {
+    Cell &defined, &reacted;
+    const SolutionBinding & solution;
+    const ReactantBinding & reactants;
+  };
+  Pattern pattern(int zone);
 
   const StateLayout & layout() const;
   const DatabaseFile & database() const;

@@ -7,10 +7,17 @@
 
 namespace poet
 {
+/// Adds the columns that a block's options ask for. `place_of` a heading is -1 to leave it out.
+void addOptionColumns(const SelectedOutput & options,
+                      const std::function<int(const std::string &)> & place_of,
+                      ColumnSources & sources);
+
 /// The columns of the user's SELECTED_OUTPUT and USER_PUNCH blocks, as reported values
 class Columns
 {
 public:
+  /// Of a worker that has no such blocks
+  explicit Columns(Worker & worker) : _worker(worker) {}
   /// Turns off the columns that mean nothing in a cell, such as the simulation's number
   Columns(Worker & worker,
           const std::map<std::string, std::string> & callable,
@@ -39,7 +46,6 @@ private:
   std::string need(const std::vector<BasicProgram> & programs);
   /// Or -1
   int placeOf(int block, const std::string & heading) const;
-  void addOptions(int block, ColumnSources & sources) const;
 
   Worker & _worker;
   BasicNeeds _needs;

@@ -48,6 +48,9 @@ public:
              const Attempt & attempt,
              const std::function<void()> & observe);
 
+  /// After something else has used PHREEQC
+  void forgetEquations() { _reusable = -1; }
+
   /// While a solve is observed: what each rate SAVEs for that TIME, in such a step
   std::vector<double> rates(double time, double step);
 

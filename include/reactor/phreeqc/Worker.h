@@ -9,6 +9,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <utility>
 
 namespace poet
 {
@@ -16,11 +17,16 @@ namespace poet
 class Worker : public IPhreeqcPhast
 {
 public:
+  /// Of convergence, where PHREEQC would take 1e-8
+  static constexpr double tight_tolerance = 1e-12;
+
   /// Both throw Error for `parameter`, with PHREEQC's own messages and their lines
   void loadDatabase(const PhreeqcText & text, const std::string & parameter);
   void runInput(const PhreeqcText & text, const std::string & parameter);
 
   Phreeqc & phreeqc() { return *PhreeqcPtr; }
+  /// Works with another PHREEQC from now on, and returns the last. Its own must come back.
+  Phreeqc * exchange(Phreeqc * other) { return std::exchange(PhreeqcPtr, other); }
 
   /// What PHREEQC has reported since the last call
   std::string takeErrors();

@@ -162,7 +162,7 @@ Emitter::function(const Expression & expression)
     return quantity({"KIN", {source.reactant}, {}});
   }
   if (name == "M0")
-    return constant(source.initial_moles);
+    return source.varies ? quantity({"M0", {source.reactant}, {}}) : constant(source.initial_moles);
   if (name == "PARM")
     return parameter(evaluate(expression.operands[0]));
   if (name == "GET")
@@ -184,11 +184,15 @@ Emitter::function(const Expression & expression)
 int
 Emitter::parameter(int number)
 {
-  const auto & parameters = _sources[_situation.source].parameters;
+  const BasicSource & source = _sources[_situation.source];
+  const auto & parameters = source.parameters;
   const int index = compute(Op::Subtract, number, constant(1));
   requireIndex(index, static_cast<int>(parameters.size()));
   if (const auto value = _graph.registers.value(index))
-    return constant(parameters[static_cast<std::size_t>(*value)]);
+    return source.varies ? quantity({"PARM", {source.reactant}, {*value}})
+                         : constant(parameters[static_cast<std::size_t>(*value)]);
+  if (source.varies)
+    refuse("PARM with a computed number, where -parms differ between cells");
   const int address = compute(Op::Add, index, constant(_parameters[_situation.source]));
   return compute(Op::Load, address, address);
 }

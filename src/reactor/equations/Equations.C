@@ -139,18 +139,6 @@ Equations::react(const Conditions & conditions,
   return true;
 }
 
-std::map<std::string, double>
-Equations::activities() const
-{
-  const Speciation & speciation = equilibrium.speciation;
-  const Subsystem & subsystem = speciation.basis->subsystem;
-  std::map<std::string, double> all;
-  for (int i = 0; i < static_cast<int>(subsystem.species.size()); ++i)
-    if (i < subsystem.solutes || (subsystem.redox && subsystem.species[i] == system.free_electron))
-      all[speciation.species(i).name] = speciation.lnActivity(i) / constants::ln10;
-  return all;
-}
-
 std::optional<std::string>
 Equations::endlessRate() const
 {

@@ -32,6 +32,16 @@ molesOf(const Speciation & speciation, int species)
   return local < 0 ? 0 : speciation.moles[local];
 }
 
+/// Also of amounts that are too small for a double
+double
+lnMolesOf(const Speciation & speciation, int species)
+{
+  constexpr double least = 1e-200;
+  const int local = speciation.basis->subsystem.local[species];
+  const double moles = molesOf(speciation, species);
+  return local >= 0 && moles < least ? speciation.ln_moles[local] : std::log(moles);
+}
+
 double
 lnActivity(const Speciation & speciation, int species)
 {
@@ -51,7 +61,7 @@ double
 lnCoefficient(const Speciation & speciation, int species)
 {
   const Species & one = speciation.system.species[species];
-  return lnActivity(speciation, species) - std::log(molesOf(speciation, species)) + one.ln_factor +
+  return lnActivity(speciation, species) - lnMolesOf(speciation, species) + one.ln_factor +
          speciation.auxiliary(one.scaling.front().index);
 }
 
@@ -238,6 +248,10 @@ Quantities::valueOf(BoundQuantity & bound,
       return moles[bound.index];
     case Form::ReactantChange:
       return -inventory.extents[bound.index];
+    case Form::InitialMoles:
+      return equilibrium.system.rates[bound.index].initial_moles;
+    case Form::Parameter:
+      return equilibrium.system.rates[bound.index].parameters[static_cast<int>(bound.factor)];
     case Form::Celsius:
       return speciation.celsius;
     case Form::Water: // the slopes of its other properties are small

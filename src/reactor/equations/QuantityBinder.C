@@ -323,6 +323,13 @@ QuantityBinder::bind(const Quantity & quantity)
     return gasPhase(quantity);
   if (among({"PR_P", "PR_PHI"}))
     return realGas(quantity);
+  for (int k = 0; among({"M0", "PARM"}) && k < static_cast<int>(_system.rates.size()); ++k)
+    if (_system.rates[k].reactant == quantity.names.at(0))
+    {
+      Bound bound{function == "M0" ? Form::InitialMoles : Form::Parameter, k};
+      bound.factor = quantity.numbers.empty() ? 0 : quantity.numbers[0];
+      return bound;
+    }
   static const std::map<std::string, Bound> plain{
       {"MU", {Form::Auxiliary, System::ionic_strength}},
       {"TC", {Form::Celsius}},

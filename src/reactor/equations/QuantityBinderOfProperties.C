@@ -55,10 +55,8 @@ BoundQuantity
 QuantityBinder::density(const Quantity & quantity)
 {
   const std::string & function = quantity.function;
-  // With a B-dot model, PHREEQC leaves the density at zero
-  if (_system.b_dot)
-    return constant(function == "SOLN_VOL" ? HUGE_VAL : 0);
-  const Bound pure = ofWater(&PureWater::density);
+  // With a B-dot model, PHREEQC takes a litre for a kg of water, and no volume for the solutes
+  const Bound pure = _system.b_dot ? constant(1) : ofWater(&PureWater::density);
   if (function == "RHO_0")
     return pure;
 
@@ -68,7 +66,8 @@ QuantityBinder::density(const Quantity & quantity)
       [&](const Species & one) {
         return one.kind == Kind::Solute ? database.molarMass(one.name) : isDissolved(one) * water;
       });
-  Bound of_solutes = sum([](const Species & one) { return one.kind == Kind::Solute; });
+  Bound of_solutes =
+      sum([this](const Species & one) { return one.kind == Kind::Solute && !_system.b_dot; });
   of_solutes.form = Form::Volume;
   const Bound of_water = product(1, {{sum({{_system.h2o, water}}), 1}, {pure, -1}});
   const Bound volume = combine(Form::Combination, {{of_solutes, 1}, {of_water, 1}});

@@ -133,6 +133,17 @@ Speciation::volumeTerm(int local) const
   return _squeeze * one.volume.at(water, celsius, one.charge, strength)[0];
 }
 
+std::map<std::string, double>
+Speciation::activities() const
+{
+  const Subsystem & subsystem = basis->subsystem;
+  std::map<std::string, double> all;
+  for (int i = 0; i < static_cast<int>(subsystem.species.size()); ++i)
+    if (i < subsystem.solutes || (subsystem.redox && subsystem.species[i] == system.free_electron))
+      all[species(i).name] = lnActivity(i) / ln10;
+  return all;
+}
+
 double
 Speciation::givenPressure() const
 {

@@ -13,19 +13,6 @@ namespace poet
 {
 namespace
 {
-/// Calls `visit(reactant of the cell, PHREEQC's map of that kind)` for all but the solution
-template <typename Visit>
-void
-forEachKind(Cell & cell, Phreeqc & phreeqc, Visit visit)
-{
-  visit(cell.phases, phreeqc.Rxn_pp_assemblage_map);
-  visit(cell.exchange, phreeqc.Rxn_exchange_map);
-  visit(cell.surface, phreeqc.Rxn_surface_map);
-  visit(cell.gas, phreeqc.Rxn_gas_phase_map);
-  visit(cell.solid_solutions, phreeqc.Rxn_ss_assemblage_map);
-  visit(cell.kinetics, phreeqc.Rxn_kinetics_map);
-}
-
 template <typename Reactant>
 void
 requireDefined(const std::map<int, Reactant> & defined,
@@ -138,17 +125,18 @@ clearReactants(Phreeqc & phreeqc)
 }
 
 void
-putCell(Cell && cell, Phreeqc & phreeqc)
+putCell(Cell && cell, Phreeqc & phreeqc, int slot)
 {
-  phreeqc.Rxn_solution_map[Cell::slot] = cell.solution;
+  cell.solution.Set_n_user_both(slot);
+  phreeqc.Rxn_solution_map[slot] = cell.solution;
   forEachKind(cell,
               phreeqc,
-              [](auto & reactant, auto & held)
+              [slot](auto & reactant, auto & held)
               {
                 if (reactant)
-                  held[Cell::slot] = std::move(*reactant);
+                  (held[slot] = std::move(*reactant)).Set_n_user_both(slot);
                 else
-                  held.erase(Cell::slot);
+                  held.erase(slot);
               });
 }
 

@@ -3,6 +3,7 @@
 #include "model/Error.h"
 #include "model/Text.h"
 #include "reactor/phreeqc/Balance.h"
+#include "reactor/phreeqc/Borrowing.h"
 #include "reactor/phreeqc/Columns.h"
 #include "reactor/phreeqc/Fingerprint.h"
 #include "reactor/phreeqc/Guesses.h"
@@ -42,7 +43,14 @@ allFinite(const std::vector<double> & values)
 struct Chemistry::Implementation
 {
   explicit Implementation(const ReactorSettings & settings);
+  Implementation(const ReactorSettings & settings,
+                 Phreeqc & borrowed,
+                 const std::vector<Cell> & cells,
+                 const std::set<std::string> & elements);
 
+  void addZones(const std::vector<Cell> & cells,
+                const ReactorSettings & settings,
+                LayoutBuilder & builder);
   void readSolutions(const ReactorSettings & settings);
   void readCallable();
   void scaleInitialMoles(std::vector<Cell> & cells, const std::string & parameter);
@@ -62,6 +70,7 @@ struct Chemistry::Implementation
                             const std::function<void()> & observe = {});
 
   Worker worker;
+  std::optional<Borrowing> borrowing;
   std::string database_name;
   DatabaseFile database_file;
   std::vector<std::string> files;
@@ -117,6 +126,35 @@ Chemistry::Implementation::Implementation(const ReactorSettings & settings)
                                     layout,
                                     examine(rates).properties || columns->needs().properties ||
                                         units == Units::MolPerLitre || units == Units::MgPerLitre);
+  addZones(cells, settings, builder);
+}
+
+Chemistry::Implementation::Implementation(const ReactorSettings & settings,
+                                          Phreeqc & borrowed,
+                                          const std::vector<Cell> & cells,
+                                          const std::set<std::string> & elements)
+{
+  borrowing.emplace(worker, borrowed).begin();
+  readCallable();
+  columns = std::make_unique<Columns>(worker);
+  // The layout has the elements of all that PHREEQC holds
+  for (const auto & element : elements)
+    borrowed.Rxn_solution_map[0].Get_totals()[element] = 1;
+  for (std::size_t i = 0; i < cells.size(); ++i)
+    putCell(Cell(cells[i]), borrowed, static_cast<int>(i) + 1);
+  LayoutBuilder builder(borrowed, layout);
+  solution_binding = std::make_unique<SolutionBinding>(borrowed, layout);
+  clearReactants(borrowed);
+  solver = std::make_unique<Solver>(worker, layout, true);
+  addZones(cells, settings, builder);
+  borrowing->end();
+}
+
+void
+Chemistry::Implementation::addZones(const std::vector<Cell> & cells,
+                                    const ReactorSettings & settings,
+                                    LayoutBuilder & builder)
+{
   for (std::size_t i = 0; i < cells.size(); ++i)
     addZone(cells[i], settings.zones[i], builder);
   columns->addTo(builder);
@@ -304,6 +342,8 @@ Chemistry::Implementation::cellOf(const Conditions & conditions,
     water.setTemperature(conditions.temperature);
     cell.solution.Set_patm(std::max(cell.solution.Get_patm(), water.vapourPressure()));
   }
+  if (borrowing) // the owner may have changed its constants since the guess was made
+    cell.kinetics = zones.at(conditions.zone).equilibrated.cell.kinetics;
   solution_binding->write(state, cell.solution);
   zones.at(conditions.zone).reactants.write(state, cell);
   return cell;
@@ -355,7 +395,33 @@ Chemistry::Chemistry(const ReactorSettings & settings)
 {
 }
 
+Chemistry::Chemistry(const ReactorSettings & settings,
+                     Phreeqc & borrowed,
+                     const std::vector<Cell> & cells,
+                     const std::set<std::string> & elements)
+  : _implementation(std::make_unique<Implementation>(settings, borrowed, cells, elements))
+{
+}
+
 Chemistry::~Chemistry() = default;
+
+Chemistry::Loan::Loan(Chemistry & chemistry) : _chemistry(chemistry)
+{
+  _chemistry._implementation->borrowing->begin();
+  _chemistry._implementation->solver->forgetEquations();
+}
+
+Chemistry::Loan::~Loan()
+{
+  _chemistry._implementation->borrowing->end();
+}
+
+Chemistry::Pattern
+Chemistry::pattern(int number)
+{
+  Zone & zone = _implementation->zones.at(number);
+  return {zone.defined, zone.equilibrated.cell, *_implementation->solution_binding, zone.reactants};
+}
 
 const StateLayout &
 Chemistry::layout() const

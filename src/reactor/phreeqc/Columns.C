@@ -166,16 +166,16 @@ Columns::placeOf(int block, const std::string & heading) const
 }
 
 void
-Columns::addOptions(int block, ColumnSources & sources) const
+addOptionColumns(const SelectedOutput & options,
+                 const std::function<int(const std::string &)> & place_of,
+                 ColumnSources & sources)
 {
-  auto & p = _worker.phreeqc();
-  const SelectedOutput & options = p.SelectedOutput_map.at(block);
   const auto add = [&](const std::string & heading,
                        const std::string & function,
                        const std::vector<std::string> & names = {},
                        std::optional<double> absent = {})
   {
-    if (const int place = placeOf(block, heading); place >= 0)
+    if (const int place = place_of(heading); place >= 0)
       sources.plain.push_back({place, heading, {function, names, {}}, absent});
   };
   if (options.Get_temp())
@@ -222,7 +222,7 @@ Columns::addOptions(int block, ColumnSources & sources) const
     add("I_" + ratio.first, "ISO", {ratio.first});
   for (const auto & value : options.Get_calculate_values())
     sources.programs.push_back({{"-calculate_values", punchOf(value.first), "", {}},
-                                {{placeOf(block, "V_" + value.first), "V_" + value.first}}});
+                                {{place_of("V_" + value.first), "V_" + value.first}}});
 }
 
 ColumnSources
@@ -235,7 +235,8 @@ Columns::sources(const std::vector<BasicSource> & rates,
   {
     if (!options.Get_active())
       continue;
-    addOptions(block, sources);
+    addOptionColumns(
+        options, [&, n = block](const auto & heading) { return placeOf(n, heading); }, sources);
     const auto punch = p.UserPunch_map.find(block);
     if (punch == p.UserPunch_map.end() || !options.Get_user_punch())
       continue;

@@ -15,7 +15,7 @@ namespace
 {
 constexpr std::size_t max_errors = 20, max_kinds_of_warning = 100;
 constexpr int max_recoveries = 5000; ///< in one solve
-constexpr double tight_tolerance = 1e-12, phreeqc_tolerance = 1e-8;
+constexpr double phreeqc_tolerance = 1e-8;
 
 /// On one line, without PHREEQC's labels: only POET's own failure may print "ERROR"
 std::string

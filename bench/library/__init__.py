@@ -1,0 +1,1 @@
+"""The library beside PyPI's phreeqcrm."""
