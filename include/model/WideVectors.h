@@ -34,4 +34,19 @@ at(const double * values)
 {
   return *reinterpret_cast<const Vector *>(values);
 }
+
+/// Hints that these will soon be read
+template <typename T>
+void
+prefetch(const T * first, std::size_t count = 1)
+{
+  constexpr std::size_t line = 64;
+  const char *byte = reinterpret_cast<const char *>(first), *last = byte + count * sizeof(T) - 1;
+  for (; byte < last; byte += line)
+  {
+    __builtin_prefetch(byte);
+    asm volatile(""); // GCC drops calls and loops that do nothing but prefetch
+  }
+  __builtin_prefetch(last);
+}
 } // namespace poet::simd

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/WideVectors.h"
 #include "reactor/EquationZones.h"
 #include "reactor/Reactor.h"
 #include "reactor/cache/ErrorBudget.h"
@@ -77,9 +78,10 @@ private:
     };
     std::size_t cell = 0; ///< unless it is borrowed
     double *state = nullptr, *reported = nullptr;
-    Key key;
     Equations * equations = nullptr;
     Conditions conditions;
+    std::uint64_t digest = 0; ///< of the state, for lots and counts
+    Key key{};                ///< also of the guess
     long cells = 1;
     bool read = false;
     bool punched = false; ///< its columns are left to PHREEQC
@@ -91,6 +93,19 @@ private:
   /// A later step of no length only fills in reported values, and must leave no trace
   bool learns() const { return _counted || _steps == 0; }
   void gather(CellStates & cells, double time, double dt, const ReadCells & read);
+  // Most rows have left the processor's caches since the last step, and take as long to come as a
+  // hit
+  void prefetchRows(const double * state, const double * reported) const
+  {
+    simd::prefetch(state, _layout.width());
+    simd::prefetch(reported + _layout.firstGuess(), _layout.guesses);
+  }
+  /// Those of the task at that place in `_waiting`, if there is one
+  void prefetchWaiting(std::size_t n) const
+  {
+    if (n < _waiting.size())
+      prefetchRows(_tasks[_waiting[n]].state, _tasks[_waiting[n]].reported);
+  }
   /// Settling's digest of a state
   double settlingDigest(const Equations & equations,
                         const Conditions & conditions,
@@ -103,16 +118,31 @@ private:
   void lend(const CellStates & cells, double time, double dt);
   void takeBack(const CellStates & cells);
 
+  TangentTable::Demand demand() const { return {_budget.trust(), _budget.largest()}; }
+  /// Tries the entry that served the cell last, which spares most cells a task
+  bool serveAtOnce(Task & task, const CellStates & cells);
   void lookUp();
-  void ask(Task & task, const TangentTable::Demand & demand, double audit_chance);
-  /// The share of the table's answers that are checked, and of the solves
-  double tableChance() const;
-  double solverChance() const;
-  /// From 0 to 1, by the cell's state and the step
-  double lot(const Task & task, int draw) const;
+  void ask(Task & task);
+  // These three find the table's answer in `_next`
   void checkAnswer(Task & task);
-  void solve(Task & task, bool offer);
+  /// Brings it to equilibrium, and sets the cell's reported values
+  bool speciate(Task & task, const double * next_guess);
+  void takeAnswer(Task & task, const double * next_guess);
   void fillVacancies();
+
+  enum Draw
+  {
+    TableAudit,
+    SolverAudit,
+    Admission,
+    Draws
+  };
+  std::uint64_t digestOf(const Conditions & conditions, const double * state) const;
+  /// From 0 to 1, by the cell's state and the step
+  double lot(const Task & task, Draw draw) const;
+  /// The share of the solves that are checked
+  double solverChance() const;
+  void solve(Task & task, bool offer);
   void solveOpen();
   void scatter(CellStates & cells);
   void agree();
@@ -138,12 +168,13 @@ private:
   double _table_seconds = 0;
 
   // Of the present step
-  bool _counted = false;
+  bool _counted = false, _serves_at_once = false;
+  double _table_chance = 0; ///< the share of its answers that are checked
   std::vector<Task> _tasks;
   std::vector<std::pair<std::size_t, std::size_t>> _copies; ///< a cell, and its task
   KeyPlaces _places;
   std::vector<std::uint32_t> _waiting, _lent;
-  std::int64_t _settled = 0;
+  std::int64_t _settled = 0, _served_at_once = 0;
   std::vector<char> _read;
   std::vector<double> _next, _before, _reported;
   double _work = 0, _solved = 0;

@@ -12,19 +12,12 @@ namespace poet
 {
 namespace
 {
-/// The relative error that an answer of the table may have, as a part of the tolerance. Errors of
-/// kinetics add up, whereas the next equilibrium starts from the conserved totals again.
-constexpr double with_kinetics = 0.3, at_equilibrium = 1.5;
-
 /// Of the square of a difference between two integrators, the part that counts: later steps undo
 /// most of what a fast reaction got wrong
 constexpr double lasting_part = 0.25;
 
-enum Draw
-{
-  TableAudit,
-  SolverAudit
-};
+/// An entry of so many numbers answers in about the time that it takes to merge or lend a cell
+constexpr std::size_t small_entry = 800;
 
 /// What the ranks pool at the end of a step, ahead of the parts of ErrorBudget and Thrift
 enum Sum : std::size_t
@@ -95,13 +88,14 @@ EquationStep::gather(CellStates & cells, double time, double dt, const ReadCells
     _read[cell] = true;
   _tasks.clear();
   _copies.clear();
-  _places.reset(cells.size());
-  _settled = 0;
+  _places.clear();
+  _settled = _served_at_once = 0;
   _settling.setScales(_budget.largest());
 
-  const Record record(_layout);
   for (std::size_t cell = 0; cell < cells.size(); ++cell)
   {
+    if (constexpr std::size_t ahead = 24; cell + ahead < cells.size())
+      prefetchRows(cells.stateOf(cell + ahead), cells.reportedOf(cell + ahead));
     if (!cells.reacts[cell])
       continue;
     const int zone = _zones.like(cells.zone[cell]);
@@ -122,20 +116,26 @@ EquationStep::gather(CellStates & cells, double time, double dt, const ReadCells
       ++_settled;
       continue;
     }
-    const std::array<double, 2> setting{2. * zone + _read[cell], cells.temperature[cell]};
-    const std::uint64_t seed = digestOf(reported + _layout.firstGuess(),
-                                        _layout.guesses,
-                                        digestOf(setting.data(), setting.size(), 0));
-    const Key key = keyOf(state, record.state, seed);
-    if (const std::size_t place = _places.place(key); place < _tasks.size())
+    if (learns())
+      noteTemperature(cells.temperature[cell]);
+    Task task{cell, state, reported, equations, conditions, digestOf(conditions, state)};
+    task.read = _read[cell];
+    if (_serves_at_once && !task.read && serveAtOnce(task, cells))
+    {
+      ++_served_at_once;
+      continue;
+    }
+    task.key = keyOf(
+        state,
+        _layout.width(),
+        poet::digestOf(reported + _layout.firstGuess(), _layout.guesses, task.digest + task.read));
+    if (const std::size_t place = _places.place(task.key); place < _tasks.size())
     {
       ++_tasks[place].cells;
       _copies.emplace_back(cell, place);
-      continue;
     }
-    if (learns())
-      noteTemperature(cells.temperature[cell]);
-    _tasks.push_back({cell, state, reported, key, equations, conditions, 1, _read[cell] != 0});
+    else
+      _tasks.push_back(task);
   }
 }
 
@@ -155,19 +155,24 @@ EquationStep::setTemperatures(double coldest, double warmest)
     _table->thermal = warmest > coldest;
 }
 
-double
-EquationStep::lot(const Task & task, int draw) const
+std::uint64_t
+EquationStep::digestOf(const Conditions & conditions, const double * state) const
 {
-  constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
-  std::uint64_t bits = (task.key.low ^ static_cast<std::uint64_t>(2 * _steps + draw) * odd) * odd;
-  bits = (bits ^ bits >> 32) * odd;
-  return static_cast<double>(bits >> 11) * 0x1p-53;
+  RunningDigest digest(conditions.zone);
+  digest.add(conditions.temperature);
+  for (std::size_t v = 0; v < _layout.width(); ++v)
+    digest.add(state[v]);
+  return digest.bits();
 }
 
 double
-EquationStep::tableChance() const
+EquationStep::lot(const Task & task, Draw draw) const
 {
-  return 1 / std::min(20 + std::sqrt(_updates) / 3, 400.);
+  constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
+  std::uint64_t bits =
+      (task.digest ^ (Draws * static_cast<std::int64_t>(_steps) + draw) * odd) * odd;
+  bits = (bits ^ bits >> 32) * odd;
+  return static_cast<double>(static_cast<std::int64_t>(bits >> 11)) * 0x1p-53;
 }
 
 double
@@ -177,95 +182,6 @@ EquationStep::solverChance() const
   if (_audits == 0)
     return 2 / (_updates / _steps + 4);
   return 1 / (1000 + 3 * std::sqrt(_updates));
-}
-
-void
-EquationStep::checkAnswer(Task & task)
-{
-  const std::vector<double> answer = _next;
-  solve(task, false);
-  if (task.fate != Task::Solved)
-    return;
-  _reported.assign(task.reported, task.reported + _layout.reported.size());
-  if (task.equations->react({task.conditions.zone, task.conditions.temperature, 0, 0},
-                            answer.data(),
-                            _next.data(),
-                            _reported.data()))
-    _budget.compare(ErrorBudget::Table,
-                    answer.data(),
-                    _reported[StateLayout::ph],
-                    task.state,
-                    task.reported[StateLayout::ph],
-                    1 / tableChance(),
-                    task.cells);
-}
-
-void
-EquationStep::ask(Task & task, const TangentTable::Demand & demand, double audit_chance)
-{
-  double * guess = task.reported + _layout.firstGuess();
-  const double * next_guess = nullptr;
-  task.search = _table->search(
-      *task.equations, task.conditions, task.state, guess, demand, _next.data(), next_guess);
-  if (task.search.outcome != TangentTable::Search::Served)
-    return;
-  if (lot(task, TableAudit) < audit_chance)
-    return checkAnswer(task);
-  std::swap_ranges(_next.begin(), _next.end(), task.state);
-  std::copy_n(next_guess, _layout.guesses, guess);
-  task.fate = Task::Served;
-  settle(task, _next.data());
-  _thrift.count(Thrift::Hit, task.key);
-}
-
-void
-EquationStep::lookUp()
-{
-  using Search = TangentTable::Search;
-  const TangentTable::Demand demand{_budget.trust(), _budget.largest()};
-  const double chance = tableChance();
-  // A cell that is read is solved, so that its reported values are its own
-  _waiting.clear();
-  for (std::uint32_t i = 0; i < _tasks.size(); ++i)
-    if (const Task & task = _tasks[i];
-        task.fate == Task::Open && !task.read && task.equations->hasTangents() &&
-        (!_thrift.frugal() || task.equations->equilibrium.guess.notes(
-                                  task.reported + _layout.firstGuess())[Guess::Calm] != 0))
-      _waiting.push_back(i);
-  const auto lastKey = [this](std::size_t n)
-  {
-    const Task & task = _tasks[_waiting[std::min(n, _waiting.size() - 1)]];
-    return TangentTable::lastKey(*task.equations, task.reported + _layout.firstGuess());
-  };
-  while (!_waiting.empty())
-  {
-    Key coming;
-    for (std::size_t n = 0; n < _waiting.size(); ++n)
-    {
-      _table->copies().prefetchSlot(lastKey(n + 3));
-      if (const Key key = lastKey(n + 1); std::exchange(coming, key) != key)
-        _table->copies().prefetchNumbers(key);
-      ask(_tasks[_waiting[n]], demand, chance);
-    }
-    _table->fetch();
-    const auto done = [this](std::uint32_t i)
-    {
-      Search & search = _tasks[i].search;
-      if (search.outcome == Search::Waiting && _table->isVacant(search))
-        search.outcome = Search::Vacant;
-      return search.outcome != Search::Waiting;
-    };
-    _waiting.erase(std::remove_if(_waiting.begin(), _waiting.end(), done), _waiting.end());
-  }
-  _table->table().endReads();
-}
-
-Tangent::Recipe
-EquationStep::recipe(const Key & key, const Equations & equations) const
-{
-  return {static_cast<double>(key.high >> 16) * 0x1p-48,
-          (equations.rates.reactants > 0 ? with_kinetics : at_equilibrium) * _tolerance,
-          _zones.accuracy()};
 }
 
 void
@@ -314,7 +230,7 @@ EquationStep::solve(Task & task, bool offer)
   {
     _work += static_cast<double>(task.cells * (equations.equilibrium.iterations - iterations));
     _solved += static_cast<double>(task.cells);
-    _thrift.count(Thrift::Solve, task.key);
+    _thrift.count(Thrift::Solve, task.digest);
     _budget.see(state, reported[StateLayout::ph]);
   }
   if (with_columns)
@@ -342,40 +258,24 @@ EquationStep::solve(Task & task, bool offer)
 }
 
 void
-EquationStep::fillVacancies()
-{
-  // Of the cells that found one key vacant, on all ranks, that with the least key of its own fills
-  // it
-  _waiting.clear();
-  for (std::uint32_t i = 0; i < _tasks.size(); ++i)
-    if (_tasks[i].search.outcome == TangentTable::Search::Vacant)
-      _waiting.push_back(i);
-  const auto order = [this](std::uint32_t i)
-  { return std::tie(_tasks[i].search.key, _tasks[i].key); };
-  std::sort(_waiting.begin(), _waiting.end(), [&](auto i, auto j) { return order(i) < order(j); });
-  for (std::size_t n = 0; n < _waiting.size() && !_rest.failure; ++n)
-    if (Task & task = _tasks[_waiting[n]];
-        n == 0 || task.search.key != _tasks[_waiting[n - 1]].search.key)
-    {
-      _thrift.count(Thrift::Entry, {task.search.key.high << 12 | task.search.key.low >> 40, 0});
-      solve(task, true);
-    }
-}
-
-void
 EquationStep::solveOpen()
 {
-  for (Task & task : _tasks)
-    if (task.fate == Task::Open && !_rest.failure)
-      solve(task, false);
+  _waiting.clear();
+  for (std::uint32_t i = 0; i < _tasks.size(); ++i)
+    if (_tasks[i].fate == Task::Open)
+      _waiting.push_back(i);
+  for (std::size_t n = 0; n < _waiting.size() && !_rest.failure; ++n)
+  {
+    prefetchWaiting(n + 1);
+    solve(_tasks[_waiting[n]], false);
+  }
 }
 
 void
 EquationStep::scatter(CellStates & cells)
 {
-  _counts.lookups += _settled;
-  _counts.hits += _settled;
-  _counts.predictions += _settled;
+  for (auto * count : {&_counts.lookups, &_counts.hits, &_counts.predictions})
+    *count += _settled + _served_at_once;
   for (const Task & task : _tasks)
   {
     if (task.fate == Task::Declined)
@@ -409,7 +309,7 @@ void
 EquationStep::agree()
 {
   std::vector<double> sums(Sums), maxima;
-  sums[Cells] = static_cast<double>(_tasks.size() + _copies.size() + _settled);
+  sums[Cells] = static_cast<double>(_tasks.size() + _copies.size() + _settled + _served_at_once);
   sums[Left] = static_cast<double>(_rest.cells.size() + _rest.punched.size());
   sums[Offers] = _table ? static_cast<double>(_table->offers()) : 0;
   sums[Work] = _work;
@@ -457,13 +357,16 @@ EquationStep::react(CellStates & cells, double time, double dt, const ReadCells 
   _work = _solved = 0;
   _counted = dt > 0;
 
+  const bool asks = _table && _counted && _budget.trust() > 0;
+  _serves_at_once = asks && _table->numbers() <= small_entry;
+  _table_chance = 1 / std::min(20 + std::sqrt(_updates) / 3, 400.);
   _zones.setStrict(_budget.isStrained());
   Seconds seconds;
   {
     const Stopwatch stopwatch(seconds);
     gather(cells, time, dt, read);
     lend(cells, time, dt);
-    if (_table && _counted && _budget.trust() > 0)
+    if (asks)
       lookUp();
   }
   _table_seconds += _table ? seconds.work : 0;

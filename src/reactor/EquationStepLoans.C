@@ -24,6 +24,8 @@ enum Head : std::size_t
 
 /// In iterations of Newton's method, as Thrift counts: to merge a cell, and a pair of messages
 constexpr double merging = 0.1, least_loan = 60;
+/// Neighbours share entries, so they are lent together
+constexpr std::uint32_t run_length = 4;
 } // namespace
 
 double
@@ -31,7 +33,7 @@ EquationStep::expectedCost(const Task & task) const
 {
   const double * notes =
       task.equations->equilibrium.guess.notes(task.reported + _layout.firstGuess());
-  return _thrift.expectedCost(!task.read && notes[Guess::LastEntry] != 0);
+  return _thrift.expectedCost(!task.read && notes[Guess::LastEntry] != 0, _serves_at_once);
 }
 
 void
@@ -45,15 +47,25 @@ EquationStep::lend(const CellStates & cells, double time, double dt)
   _loans.plan(load, least_loan);
 
   _lent.clear();
-  std::uint32_t next = 0;
+  // A loan is a sample of all tasks, so that it is as hard as the rest, whatever the costs turn out
   for (auto & loan : _loans.lent)
-    for (double left = loan.load; left > 0 && next < _tasks.size(); ++next)
+  {
+    const double share = loan.load / load;
+    load -= loan.load;
+    double owed = 0;
+    bool lends = false;
+    for (std::uint32_t next = 0; next < _tasks.size(); ++next)
     {
       Task & task = _tasks[next];
-      // The question for a column that only PHREEQC computes has to be this rank's
-      if (task.read && task.equations->columns.any())
+      if (task.fate == Task::Lent)
         continue;
-      left -= expectedCost(task);
+      const double cost = expectedCost(task);
+      owed += share * cost;
+      lends = next % run_length == 0 ? owed > 0 : lends;
+      // The question for a column that only PHREEQC computes has to be this rank's
+      if (!lends || (task.read && task.equations->columns.any()))
+        continue;
+      owed -= cost;
       loan.rows.insert(loan.rows.end(),
                        {static_cast<double>(task.conditions.zone),
                         task.conditions.temperature,
@@ -68,6 +80,7 @@ EquationStep::lend(const CellStates & cells, double time, double dt)
       task.fate = Task::Lent;
       _lent.push_back(next);
     }
+  }
   _loans.lend();
 
   for (auto & loan : _loans.borrowed)
@@ -82,6 +95,7 @@ EquationStep::lend(const CellStates & cells, double time, double dt)
       std::memcpy(static_cast<void *>(&task.key), row + KeyBits, sizeof task.key);
       task.equations = _zones.equations(zone);
       task.conditions = {zone, row[Temperature], time, dt};
+      task.digest = digestOf(task.conditions, task.state);
       task.cells = static_cast<long>(row[Equals]);
       task.read = row[Read] != 0;
     }

@@ -25,12 +25,13 @@ enum Stored : std::size_t
   StoredObstacles,
   StoredSetting,
   StoredTable,
-  StoredQuestions
+  StoredQuestions,
+  StoredCopies
 };
 
 /// Changes with the meaning of an entry's numbers or key. Other entries are made anew from their
 /// questions.
-constexpr double entry_format = 1;
+constexpr double entry_format = 2;
 
 /// What stands before an entry's own numbers in a cache file
 enum EntryHead : std::size_t
@@ -201,7 +202,7 @@ EquationStep::adoptEntries(const std::vector<double> & rows)
   setTemperatures(-maxOver(_comm, -_coldest), maxOver(_comm, _warmest));
   _thrift.grant(sumOver(_comm, static_cast<double>(keys.size())));
   _table->table().insert(keys, values.data());
-  _table->forget();
+  _table->copies().clear();
 }
 
 std::vector<char>
@@ -227,6 +228,7 @@ EquationStep::store()
   Image::append(bytes, std::vector{entry_format, _tolerance});
   Image::append(bytes, _table ? _table->table().exportPart() : std::vector<char>());
   Image::append(bytes, _table ? _table->questions() : std::vector<double>());
+  Image::append(bytes, _table ? _table->copies().store() : std::vector<double>());
   return bytes;
 }
 
@@ -270,9 +272,11 @@ EquationStep::restore(const std::vector<std::string_view> & parts)
       for (const Image & image : images)
         for (const double number : image.array<double>(StoredQuestions))
           questions.push_back(number);
+      _table->copies().clear();
       adopt(questions);
     }
-    _table->forget();
+    else
+      _table->copies().restore(images[0].array<double>(StoredCopies));
   }
 
   _counts = {};

@@ -82,7 +82,6 @@ PhreeqcStep::gather(const CellStates & cells,
   _costs.resize(cells.size());
   _places.clear();
   KeyPlaces places;
-  places.reset(distinct ? which.size() : 0);
 
   for (const std::size_t cell : which)
   {

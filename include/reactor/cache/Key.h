@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <tuple>
 
 namespace poet
@@ -36,4 +37,33 @@ shortKeyOf(const double * values, std::size_t count, std::uint64_t seed)
 
 /// A shorter digest, to serve as a seed
 std::uint64_t digestOf(const double * values, std::size_t count, std::uint64_t seed);
+
+/// A digest of a few numbers that lie apart, in a few cycles: their products do not wait for each
+/// other
+class RunningDigest
+{
+public:
+  explicit RunningDigest(std::uint64_t seed) : _sum(folded(seed, odd)) {}
+
+  void addBits(std::uint64_t bits) { _sum += folded(bits ^ (_salt += odd), odd); }
+  void add(double value)
+  {
+    std::uint64_t bits = 0;
+    std::memcpy(&bits, &value, sizeof bits);
+    addBits(bits);
+  }
+  std::uint64_t bits() const { return _sum; }
+  /// Whole and positive
+  double asNumber() const { return static_cast<double>(static_cast<std::int64_t>(_sum >> 12) + 1); }
+
+private:
+  static constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
+  static std::uint64_t folded(std::uint64_t a, std::uint64_t b)
+  {
+    const __uint128_t product = static_cast<__uint128_t>(a) * b;
+    return static_cast<std::uint64_t>(product) ^ static_cast<std::uint64_t>(product >> 64);
+  }
+
+  std::uint64_t _sum, _salt = 0;
+};
 } // namespace poet

@@ -26,7 +26,8 @@ public:
   double digest(const double * state, double celsius, double dt, std::uint64_t seed) const;
 
 private:
-  std::vector<double> _traces;
+  std::size_t _components;
+  std::vector<double> _traces;  ///< below which an element is one
   std::vector<double> _offsets; ///< added to signed amounts, whose last digits are rounding
 };
 } // namespace poet

@@ -39,7 +39,8 @@ public:
                          double priority,
                          std::vector<double> & out);
 
-  /// Sets `offsets`, which has room for three padded rows. Infinite if an input passes its limit.
+  /// For padded inputs. Sets `offsets`, which has room for two such rows. Infinite if an input
+  /// passes its limit.
   double distance(const double * inputs, double * offsets, bool limited = true) const;
   /// A digest of all that must be equal in a state that it serves
   double regime() const { return _numbers[Regime]; }

@@ -30,6 +30,7 @@ public:
       Unserved
     };
     Outcome outcome = Unserved;
+    int level = 0; ///< of `key`
     Key key;
     const double * parent = nullptr; ///< valid until the next publish()
   };
@@ -59,6 +60,14 @@ public:
                 const Demand & demand,
                 double * next,
                 const double *& next_guess);
+  /// The first part of search(), if this rank has a copy of the entry that last served the cell.
+  /// Returns the next guess, or null.
+  const double * serveAgain(Equations & equations,
+                            const Conditions & conditions,
+                            const double * state,
+                            const double * guess,
+                            const Demand & demand,
+                            double * next);
   /// The most numbers in an entry
   std::size_t numbers() const { return _numbers; }
   /// Reads the entries that searches wait for. Returns false if there are none.
@@ -66,15 +75,16 @@ public:
   /// After fetch(): whether a search that waited for an entry of its own boxes has found none
   bool isVacant(const Search & search)
   {
-    return search.key != Key() && !_copies.find(search.key)->numbers;
+    return search.key != Key() && _copies.find(search.key)->numbers.empty();
   }
   /// Of the entry that last served the cell with this guess
   static Key lastKey(const Equations & equations, const double * guess)
   {
     const double * last = equations.equilibrium.guess.notes(guess) + Guess::LastEntry;
-    return {static_cast<std::uint64_t>(last[0]), static_cast<std::uint64_t>(last[1])};
+    return {static_cast<std::uint64_t>(static_cast<std::int64_t>(last[0])),
+            static_cast<std::uint64_t>(static_cast<std::int64_t>(last[1]))};
   }
-  const Copies & copies() const { return _copies; }
+  Copies & copies() { return _copies; }
 
   /// As Equations::react(), and offers the solve for a vacant key
   bool solveAndOffer(Equations & equations,
@@ -91,11 +101,9 @@ public:
   /// The questions of the entries in this rank's part that serve, laid out as Record says
   std::vector<double> questions();
   Table & table() { return _table; }
-  /// Drops the copies
-  void forget();
 
 private:
-  /// Sets `_totals` and `_inputs`. Null if the guess is of no use.
+  /// Sets `_totals` and `_inputs`, which is padded. Null if the guess is of no use.
   const Basis *
   locate(Equations & equations, double celsius, const double * state, const double * guess);
   double regimeOf(const Equations & equations, const Basis & basis, const Conditions & conditions);
@@ -106,17 +114,15 @@ private:
              const Demand & demand,
              double * next);
 
-  MPI_Comm _comm;
   const StateLayout & _layout;
   const std::size_t _numbers;
-  const double _most_copied;
   Table _table;
   Copies _copies;
-  std::int64_t _evictions = 0;
 
   std::vector<Key> _wanted, _offered_keys;
   std::vector<double> _offered, _buffer;
   Linearisation _linear;
-  std::vector<double> _totals, _inputs, _offsets, _amounts, _box, _scales, _question;
+  std::size_t _input_count = 0;
+  std::vector<double> _totals, _inputs, _offsets, _amounts, _box, _point, _scales, _question;
 };
 } // namespace poet

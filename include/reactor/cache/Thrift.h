@@ -1,8 +1,8 @@
 #pragma once
 
-#include "reactor/cache/Key.h"
-
+#include <algorithm>
 #include <array>
+#include <cstdint>
 #include <vector>
 
 namespace poet
@@ -27,7 +27,12 @@ public:
     Events
   };
 
-  void count(Event event, const Key & key);
+  /// @param digest  of 64 bits, the same for equal events
+  void count(Event event, std::uint64_t digest)
+  {
+    double & highest = _registers[event * registers + digest % registers];
+    highest = std::max<double>(highest, 1 + __builtin_clzll(digest | 1));
+  }
   /// Appends this rank's share of a step, for one reduction
   void share(std::vector<double> & maxima) const;
   /// @param work  the mean iterations of the step's solves, or 0
@@ -35,8 +40,14 @@ public:
 
   /// Credits entries that come from another run
   void grant(double entries);
-  /// Of a cell in the next step, by whether the table served it in the last
-  double expectedCost(bool served) const;
+  /**
+   * The chance with which a miss should make an entry for a box of that level. Few cells return to
+   * a small box, and chance picks those to which most do.
+   */
+  double admission(int level) const;
+  /// Of a cell, by whether the table served it in the last step and whether that entry has failed
+  /// now
+  double expectedCost(bool served, bool failed) const;
   bool frugal() const { return memory[Frugal] != 0; }
 
   /// All that a checkpoint needs

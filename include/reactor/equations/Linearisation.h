@@ -11,12 +11,12 @@ namespace poet
 class Linearisation : public Kinetics::Observer
 {
 public:
-  /// The inputs, from the totals of a basis's rows and the state
-  static void inputsOf(const Basis & basis,
-                       const ChemicalSystem & system,
-                       const double * totals,
-                       const double * state,
-                       std::vector<double> & inputs);
+  /// Writes the inputs, from the totals of a basis's rows and the state, and returns their end
+  static double * inputsOf(const Basis & basis,
+                           const ChemicalSystem & system,
+                           const double * totals,
+                           const double * state,
+                           double * inputs);
 
   /**
    * As Equations::react().
@@ -45,7 +45,8 @@ public:
   std::vector<double> phase_totals;
   /// What must stay positive for the regime to hold: a value, then a row
   std::vector<double> margins;
-  /// For each input, the largest derivative of the logarithm of anything that a rate reads
+  /// For each input, the largest derivative of the logarithm of anything that a rate reads, over
+  /// the part by which that may change
   std::vector<double> steepest;
 
 private:
@@ -74,7 +75,7 @@ private:
 
   std::vector<double> _sensitivity; ///< of the extents, an input after the other
   std::vector<double> _forcing, _earlier_forcing, _earlier_jacobian;
-  std::vector<double> _by_unknowns, _by_totals, _by_inputs, _by_extents, _by_values, _work;
+  std::vector<double> _by_unknowns, _by_totals, _by_inputs, _by_extents, _by_values, _sway, _work;
   Terms _terms;
   PhiFunctions _phi;
 };

@@ -34,6 +34,8 @@ public:
   std::vector<double> jacobian;  ///< by rows
   /// Whether a reactant's moles count in a rate for more than being compared
   std::vector<char> weighs;
+  /// After differentiate(): whether a rate changes with each of the programs' inputs
+  std::vector<char> acts;
   bool endless = false; ///< the last evaluate() was stopped in a loop
 
 private:

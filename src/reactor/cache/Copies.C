@@ -4,28 +4,37 @@
 
 namespace poet
 {
+namespace
+{
+/// Turns for which an unused copy is kept at least, and at most twice
+constexpr std::uint32_t lifetime = 8;
+} // namespace
+
 void
 Copies::prefetchNumbers(const Key & key) const
 {
-  constexpr std::size_t line = 8;
-  const Slot & slot = _slots[placeOf(key)];
-  for (std::size_t at = 0; at < slot.length; at += line)
-    __builtin_prefetch(slot.numbers + at);
+  // A copy that was used in this turn is likely still at hand
+  if (const Slot & slot = _slots[placeOf(key)]; slot.turn != _turn && !slot.numbers.empty())
+    simd::prefetch(slot.numbers.data(), slot.numbers.size());
 }
 
 void
-Copies::makeRoom()
+Copies::rebuild(std::uint32_t oldest)
 {
   std::vector<Slot> kept;
-  std::copy_if(_slots.begin(),
-               _slots.end(),
-               std::back_inserter(kept),
-               [this](const Slot & slot) { return slot.numbers || slot.turn == _turn; });
+  _numbers = 0;
+  for (Slot & slot : _slots)
+    if (slot.turn >= (slot.numbers.empty() ? _turn : oldest))
+    {
+      _numbers += slot.numbers.size();
+      kept.push_back(std::move(slot));
+    }
   while (4 * kept.size() > _mask)
     _mask = 2 * _mask + 1;
-  _slots.assign(_mask + 1, {});
-  for (const Slot & slot : kept)
-    _slots[placeOf(slot.key)] = slot;
+  _slots.clear();
+  _slots.resize(_mask + 1);
+  for (Slot & slot : kept)
+    _slots[placeOf(slot.key)] = std::move(slot);
   _taken = kept.size();
 }
 
@@ -33,44 +42,62 @@ void
 Copies::add(const Key & key, const double * first, const double * last)
 {
   if (2 * _taken > _mask)
-    makeRoom();
+    rebuild(1);
   Slot & slot = _slots[placeOf(key)];
   _taken += slot.turn == 0;
-  const auto length = static_cast<std::size_t>(last - first);
-  slot = {key, nullptr, static_cast<std::uint32_t>(length), _turn};
-  if (length == 0)
-    return;
-  constexpr std::size_t page_numbers = 1 << 17;
-  while (_page < _pages.size() && _pages[_page].size() + length > _pages[_page].capacity())
-    ++_page;
-  if (_page == _pages.size())
-    _pages.emplace_back().reserve(std::max(page_numbers, length));
-  slot.numbers = &*_pages[_page].insert(_pages[_page].end(), first, last);
-  _numbers += length;
+  slot = {key, {first, last}, _turn};
+  _numbers += slot.numbers.size();
 }
 
-std::vector<Key>
-Copies::used() const
+void
+Copies::endTurn()
 {
-  std::vector<Key> keys;
-  for (const Slot & slot : _slots)
-    if (slot.numbers && slot.turn == _turn)
-      keys.push_back(slot.key);
-  return keys;
+  ++_turn;
+  const auto isFull = [this]
+  { return static_cast<double>(_numbers * sizeof(double)) > _most_bytes; };
+  if (_turn % lifetime == 0)
+    rebuild(_turn - lifetime);
+  if (isFull())
+    rebuild(_turn - 1);
+  if (isFull())
+    rebuild(_turn);
 }
 
 void
 Copies::clear()
 {
-  std::fill(_slots.begin(), _slots.end(), Slot());
-  for (auto & page : _pages)
-    page.clear();
-  _taken = _numbers = _page = 0;
+  rebuild(++_turn);
 }
 
-double
-Copies::bytes() const
+std::vector<double>
+Copies::store() const
 {
-  return static_cast<double>(_numbers * sizeof(double));
+  std::vector<double> stored{static_cast<double>(_turn)};
+  for (const Slot & slot : _slots)
+    if (!slot.numbers.empty())
+    {
+      for (const std::uint64_t whole :
+           {slot.key.high, slot.key.low, std::uint64_t{slot.turn}, slot.numbers.size()})
+        stored.push_back(static_cast<double>(whole));
+      stored.insert(stored.end(), slot.numbers.begin(), slot.numbers.end());
+    }
+  return stored;
+}
+
+void
+Copies::restore(const std::vector<double> & stored)
+{
+  clear();
+  std::size_t at = 0;
+  const auto whole = [&] { return static_cast<std::uint64_t>(stored.at(at++)); };
+  _turn = whole();
+  while (at < stored.size())
+  {
+    const Key key{whole(), whole()};
+    const std::uint64_t turn = whole(), length = whole();
+    add(key, &stored.at(at), &stored.at(at + length - 1) + 1);
+    _slots[placeOf(key)].turn = turn;
+    at += length;
+  }
 }
 } // namespace poet

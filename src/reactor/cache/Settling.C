@@ -1,5 +1,6 @@
 #include "reactor/cache/Settling.h"
 
+#include "reactor/cache/Key.h"
 #include "reactor/equations/Constants.h"
 
 #include <algorithm>
@@ -24,7 +25,8 @@ leadingBits(double value, int kept)
 }
 } // namespace
 
-Settling::Settling(const StateLayout & layout) : _traces(layout.components)
+Settling::Settling(const StateLayout & layout)
+  : _components(layout.components), _traces(layout.width(), -HUGE_VAL)
 {
   for (const auto & variable : layout.variables)
     _offsets.push_back(variable.is_signed ? signed_offset : 0);
@@ -33,7 +35,7 @@ Settling::Settling(const StateLayout & layout) : _traces(layout.components)
 void
 Settling::setScales(const double * largest)
 {
-  for (std::size_t c = StateLayout::first_element; c < _traces.size(); ++c)
+  for (std::size_t c = StateLayout::first_element; c < _components; ++c)
     _traces[c] = trace_part * largest[c];
 }
 
@@ -49,18 +51,11 @@ Settling::isInert(const double * before, const double * after) const
 double
 Settling::digest(const double * state, double celsius, double dt, std::uint64_t seed) const
 {
-  constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
-  std::uint64_t sum = (seed ^ leadingBits(celsius, kept_bits) ^ leadingBits(dt, 0) << 44) * odd;
+  RunningDigest digest(seed ^ leadingBits(celsius, kept_bits) ^ leadingBits(dt, 0) << 44);
   for (std::size_t v = 0; v < _offsets.size(); ++v)
-  {
-    const double amount = state[v];
     // No reaction has seen an element that was absent, so its arrival counts
-    const std::uint64_t bits =
-        v >= StateLayout::first_element && v < _traces.size() && amount < _traces[v]
-            ? amount > constants::least_element
-            : leadingBits(amount + _offsets[v], kept_bits);
-    sum = (sum ^ sum >> 29 ^ bits) * odd;
-  }
-  return static_cast<double>((sum >> 12) + 1);
+    digest.addBits(state[v] < _traces[v] ? state[v] > constants::least_element
+                                         : leadingBits(state[v] + _offsets[v], kept_bits));
+  return digest.asNumber();
 }
 } // namespace poet

@@ -1,16 +1,18 @@
 #include "reactor/cache/Tangent.h"
 
+#include "model/WideVectors.h"
+
 #include <algorithm>
 #include <cstring>
 #include <numeric>
 
 namespace poet
 {
+using simd::at, simd::lanes, simd::Vector;
+
 namespace
 {
-/// The part by which anything that a rate reads may differ from the entry's
-constexpr double rate_input_range = 0.3;
-/// The same for the total of a balance that has terms of both signs
+/// The part by which the total of a balance with terms of both signs may differ from the entry's
 constexpr double signed_range = 0.5;
 /// And for any input, however linear the step seems in it
 constexpr double widest_range = 3;
@@ -133,38 +135,57 @@ Tangent::Tangent(const double * numbers)
 {
 }
 
-double
+POET_WIDEST_VECTORS double
 Tangent::distance(const double * inputs, double * offsets, bool limited) const
 {
-  double *const parts = offsets + _width, *const products = parts + _width;
-  double used = 0;
-  for (int j = 0; j < _inputs; ++j)
+  const std::size_t width = _width;
+  double * const parts = offsets + width;
+  Vector used{};
+  for (std::size_t k = 0; k < width; k += lanes)
   {
-    offsets[j] = inputs[j] - _point[j];
-    const double part = std::abs(offsets[j]) * _inverse_scales[j];
+    const Vector offset = at(inputs + k) - at(_point + k);
+    const Vector part = (offset < 0 ? -offset : offset) * at(_inverse_scales + k), left = 1 - part;
+    at(offsets + k) = offset;
     // A total that shrinks is measured against what is left of it
-    parts[j] = offsets[j] * _point[j] < 0 && part > 0.05 ? part / std::max(1 - part, 0.1) : part;
-    used = std::max(used, parts[j] * _limits[j]);
+    const Vector whole = (offset * at(_point + k) < 0) & (part > 0.05)
+                             ? part / (left < 0.1 ? Vector{} + 0.1 : left)
+                             : part;
+    at(parts + k) = whole;
+    const Vector of_limit = whole * at(_limits + k);
+    used = of_limit > used ? of_limit : used;
   }
-  if (limited && !(used <= 1))
+  if (const auto beyond = used > 1; limited && (beyond[0] | beyond[1] | beyond[2] | beyond[3]))
     return HUGE_VAL;
-  std::fill(parts + _inputs, products + _width, 0.);
-  dense::addColumns(_metric, parts, _inputs, _width, products);
-  return dense::dot(parts, products, _width);
+  Vector sum{};
+  for (std::size_t k = 0; k < width; k += lanes)
+  {
+    Vector products{};
+    for (int j = 0; j < _inputs; ++j)
+      products += parts[j] * at(row(_metric, j, _width) + k);
+    sum += products * at(parts + k);
+  }
+  return (sum[0] + sum[1]) + (sum[2] + sum[3]);
 }
 
-bool
+POET_WIDEST_VECTORS bool
 Tangent::predict(const double * offsets, double * amounts) const
 {
-  std::copy_n(_values, _height, amounts);
+  for (int i = 0; i < _height; i += dense::lanes)
+    at(amounts + i) = at(_values + i);
   dense::addColumns(_columns, offsets, _inputs, _height, amounts);
   const double * parts = offsets + _width;
-  for (int i = _amounts; i < _amounts + _margins; ++i)
+  const int end = _amounts + _margins;
+  for (int first = _amounts / dense::lanes * dense::lanes; first < end; first += dense::lanes)
   {
-    double doubt = 0;
+    Vector doubt{};
     for (int j = 0; j < _inputs; ++j)
-      doubt += std::abs(row(_columns, j, _height)[i] * offsets[j]) * parts[j];
-    if (!(amounts[i] > 2 * doubt))
+    {
+      const Vector change = at(row(_columns, j, _height) + first) * offsets[j];
+      doubt += (change < 0 ? -change : change) * parts[j];
+    }
+    const Vector place = Vector{0, 1, 2, 3} + first;
+    const auto holds = (at(amounts + first) > 2 * doubt) | (place < _amounts) | (place >= end);
+    if (!(holds[0] & holds[1] & holds[2] & holds[3]))
       return false;
   }
   return true;
@@ -231,9 +252,9 @@ Tangent::make(const Equations & equations,
 
   // The nearest margins are kept, and the others turn into limits
   std::vector<std::pair<double, const double *>> margins;
-  for (std::size_t at = 0; at < linear.margins.size(); at += inputs + 1)
-    margins.emplace_back(-variationOf(&linear.margins[at + 1]) / linear.margins[at],
-                         &linear.margins[at]);
+  for (std::size_t m = 0; m < linear.margins.size(); m += inputs + 1)
+    margins.emplace_back(-variationOf(&linear.margins[m + 1]) / linear.margins[m],
+                         &linear.margins[m]);
   std::sort(margins.begin(), margins.end());
   int kept = 0;
   while (kept < std::min<int>(most_margins, static_cast<int>(margins.size())) &&
@@ -256,7 +277,7 @@ Tangent::make(const Equations & equations,
   const int temperature = linear.temperature();
   for (int j = 0; j < inputs; ++j)
   {
-    limits[j] = linear.steepest[j] * linear.scales[j] / rate_input_range;
+    limits[j] = linear.steepest[j] * linear.scales[j];
     if (j == temperature)
       limits[j] = linear.scales[j] / temperature_range;
     else if (j <= basis.free || equations.rates.weighs[j - basis.free - 1])
@@ -313,9 +334,9 @@ Tangent::make(const Equations & equations,
   if (const Tangent parent(recipe.parent ? recipe.parent : numbers);
       recipe.parent && parent.reach() > 0)
   {
-    std::vector<double> offsets(3 * static_cast<std::size_t>(view._width)),
+    std::vector<double> offsets(2 * static_cast<std::size_t>(view._width)),
         predicted(parent._height);
-    const double distance = parent.distance(linear.point.data(), offsets.data(), false);
+    const double distance = parent.distance(view._point, offsets.data(), false);
     if (parent.predict(offsets.data(), predicted.data()) && distance > 0)
     {
       double error = 0;

@@ -1,6 +1,5 @@
 #include "reactor/cache/TangentTable.h"
 
-#include "parallel/Reduce.h"
 #include "reactor/equations/Constants.h"
 
 #include <algorithm>
@@ -44,12 +43,12 @@ TangentTable::TangentTable(MPI_Comm comm,
                            double share,
                            const StateLayout & layout,
                            std::size_t numbers)
-  : _comm(comm),
-    _layout(layout),
+  : _layout(layout),
     _numbers(numbers),
-    _most_copied(settings.memory_per_rank * 1e6),
     _table(comm, settings, share, numbers * sizeof(double)),
+    _copies(settings.memory_per_rank * 1e6),
     _totals(numbers),
+    _inputs(numbers),
     _offsets(numbers),
     _amounts(numbers)
 {
@@ -68,9 +67,12 @@ TangentTable::locate(Equations & equations,
   if (!basis)
     return nullptr;
   equilibrium.inventory.rowTotals(*basis, equilibrium.guess.columns.data(), _totals.data());
-  Linearisation::inputsOf(*basis, equations.system, _totals.data(), state, _inputs);
+  double * end =
+      Linearisation::inputsOf(*basis, equations.system, _totals.data(), state, _inputs.data());
   if (thermal)
-    _inputs.push_back(celsius + constants::zero_celsius);
+    *end++ = celsius + constants::zero_celsius;
+  _input_count = end - _inputs.data();
+  std::fill_n(end, dense::lanes, 0.);
   return basis;
 }
 
@@ -89,7 +91,7 @@ TangentTable::rootKey(const Equations & equations, const Basis & basis, double r
   for (int k = 0; k < equations.rates.reactants; ++k)
     _box.push_back(equations.rates.weighs[k] ? coarseBox(_inputs[basis.free + 1 + k]) : 0);
   if (thermal)
-    _box.push_back(std::floor(_inputs.back() / temperature_box));
+    _box.push_back(std::floor(_inputs[_input_count - 1] / temperature_box));
   return shortKeyOf(_box.data(), _box.size(), static_cast<std::uint64_t>(regime));
 }
 
@@ -100,27 +102,27 @@ TangentTable::regimeOf(const Equations & equations,
 {
   const ChemicalSystem & system = equations.system;
   const Inventory & inventory = equations.equilibrium.inventory;
-  _box.assign({static_cast<double>(conditions.zone),
-               thermal ? HUGE_VAL : conditions.temperature,
-               equations.rates.reactants > 0 ? conditions.dt : 0});
+  RunningDigest digest(basis.digest + conditions.zone);
+  digest.add(thermal ? HUGE_VAL : conditions.temperature);
+  digest.add(equations.rates.reactants > 0 ? conditions.dt : 0);
   for (int k = 0; k < equations.rates.reactants; ++k)
-    _box.push_back(_inputs[basis.free + 1 + k] > 0);
+    digest.add(_inputs[basis.free + 1 + k] > 0);
   for (int p = 0; p < static_cast<int>(system.phases.size()); ++p)
     if (inventory.mostChange(p) == 0)
-      _box.push_back(inventory.withheld[p] + 2 * (inventory.leastChange(p) < 0));
+      digest.add(inventory.withheld[p] + 2 * (inventory.leastChange(p) < 0));
   for (const auto & mixture : system.mixtures)
   {
-    _box.push_back(mixture.volume < 0 ? 0 : inventory.state[mixture.volume]);
-    _box.push_back(std::any_of(
-        mixture.members.begin(),
-        mixture.members.end(),
-        [&](int i) { return inventory.state[system.species[i].holdings[0].index] > 0; }));
+    digest.add(mixture.volume < 0 ? 0 : inventory.state[mixture.volume]);
+    digest.add(std::any_of(mixture.members.begin(),
+                           mixture.members.end(),
+                           [&](int i)
+                           { return inventory.state[system.species[i].holdings[0].index] > 0; }));
   }
   for (const auto & site : system.sites)
-    _box.push_back(site.tied() ? 0 : inventory.state[site.variable]);
+    digest.add(site.tied() ? 0 : inventory.state[site.variable]);
   for (const auto & surface : system.surfaces)
-    _box.push_back(system.sites[surface.site].tied() ? 0 : inventory.state[surface.grams]);
-  return static_cast<double>(digestOf(_box.data(), _box.size(), basis.digest) >> 12);
+    digest.add(system.sites[surface.site].tied() ? 0 : inventory.state[surface.grams]);
+  return digest.asNumber();
 }
 
 bool
@@ -154,6 +156,25 @@ TangentTable::serve(Equations & equations,
   return equations.write(basis, _amounts.data(), next);
 }
 
+const double *
+TangentTable::serveAgain(Equations & equations,
+                         const Conditions & conditions,
+                         const double * state,
+                         const double * guess,
+                         const Demand & demand,
+                         double * next)
+{
+  const Copies::Slot * slot = _copies.find(lastKey(equations, guess));
+  if (!slot || slot->numbers.empty())
+    return nullptr;
+  const Tangent entry(slot->numbers.data());
+  const Basis * basis = locate(equations, conditions.temperature, state, guess);
+  return basis && entry.regime() == regimeOf(equations, *basis, conditions) &&
+                 serve(equations, *basis, entry, demand, next)
+             ? entry.tail()
+             : nullptr;
+}
+
 TangentTable::Search
 TangentTable::search(Equations & equations,
                      const Conditions & conditions,
@@ -178,9 +199,10 @@ TangentTable::search(Equations & equations,
   };
   const auto copyOf = [&](const Key & key, Search::Outcome if_vacant) -> const double *
   {
+    _copies.prefetchNumbers(key);
     const Copies::Slot * slot = _copies.find(key);
-    if (slot && slot->numbers)
-      return slot->numbers;
+    if (slot && !slot->numbers.empty())
+      return slot->numbers.data();
     search.outcome = slot ? if_vacant : Search::Waiting;
     if (!slot && (_wanted.empty() || _wanted.back() != key))
       _wanted.push_back(key);
@@ -200,7 +222,7 @@ TangentTable::search(Equations & equations,
   }
 
   search.key = rootKey(equations, *basis, regime);
-  for (int level = 0; level < levels; ++level)
+  for (; search.level < levels; ++search.level)
   {
     const double * numbers = copyOf(search.key, Search::Vacant);
     if (!numbers)
@@ -208,7 +230,7 @@ TangentTable::search(Equations & equations,
     const Tangent entry(search.parent = numbers);
     if (serves(entry))
       break;
-    search.key = entry.child(search.key, level, _offsets.data());
+    search.key = entry.child(search.key, search.level, _offsets.data());
   }
   return search;
 }
@@ -247,7 +269,8 @@ TangentTable::solveAndOffer(Equations & equations,
   const double * guess = reported + _layout.firstGuess();
   const Basis & basis = *locate(equations, conditions.temperature, state, guess);
   recipe.regime = regimeOf(equations, basis, conditions);
-  _scales = _inputs;
+  _point.assign(_inputs.data(), _inputs.data() + _input_count);
+  _scales = _point;
   for (int row = 0; row < basis.free; ++row)
     _scales[row] = std::max(std::abs(_inputs[row]),
                             basis.species[row] < basis.subsystem.solutes
@@ -269,7 +292,7 @@ TangentTable::solveAndOffer(Equations & equations,
   if (_linear.valid)
     Tangent::make(equations, _linear, recipe, _offered);
   else
-    Tangent::makeBarren(_inputs, _scales, recipe.priority, _offered);
+    Tangent::makeBarren(_point, _scales, recipe.priority, _offered);
   _offered.insert(_offered.end(), guess, guess + _layout.guesses);
   double * notes = equations.equilibrium.guess.notes(&_offered[_offered.size() - _layout.guesses]);
   notes[Guess::Calm] = 1;
@@ -288,24 +311,7 @@ TangentTable::publish(bool any_offers)
     _table.insert(_offered_keys, _offered.data());
   _offered_keys.clear();
   _offered.clear();
-  // A copy must not outlive its entry, or a recovered run, which has no copies, would differ
-  if (any_offers && anyOver(_comm, _table.evictions() != _evictions))
-  {
-    _wanted = _copies.used();
-    forget();
-    fetch();
-    _table.endReads();
-  }
-  else if (_copies.bytes() > _most_copied)
-    forget();
   _copies.endTurn();
-}
-
-void
-TangentTable::forget()
-{
-  _copies.clear();
-  _evictions = _table.evictions();
 }
 
 std::vector<double>

@@ -16,24 +16,26 @@ constexpr double trial = 5, most_credit = 30;
 } // namespace
 
 void
-Thrift::count(Event event, const Key & key)
-{
-  double & highest = _registers[event * registers + key.high % registers];
-  highest = std::max<double>(highest, 1 + __builtin_clzll(key.high | 1));
-}
-
-void
 Thrift::grant(double entries)
 {
   memory[Credit] += entries * entry;
 }
 
 double
-Thrift::expectedCost(bool served) const
+Thrift::admission(int level) const
+{
+  constexpr int sure_levels = 2;
+  return level < sure_levels
+             ? 1
+             : (memory[Work] + solve_overhead) / entry / (2 << (level - sure_levels));
+}
+
+double
+Thrift::expectedCost(bool served, bool failed) const
 {
   const double solve = memory[Work] + solve_overhead;
-  // One served cell in about twenty misses next, and most misses make an entry
-  return served ? lookup + (solve + entry / 2) / 20 : solve;
+  // One served cell in about twenty misses next, or in five of those that have left their entry
+  return served ? lookup + (solve + entry / 2) / (failed ? 5 : 20) : solve;
 }
 
 void

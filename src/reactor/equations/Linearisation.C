@@ -6,17 +6,34 @@
 
 namespace poet
 {
-void
+namespace
+{
+/**
+ * The part by which something that a rate reads may change. It is wider for one that at present
+ * only decides a comparison, and hardly that, as the saturation of a mineral far from forming.
+ * @param sway  its largest part in a margin; infinite if it changes a rate
+ */
+double
+rangeOfRead(double sway)
+{
+  constexpr double usual = 0.3, widest = 3;
+  return sway > 0 ? std::clamp(1 / std::sqrt(std::sqrt(std::sqrt(sway))) - 1, usual, widest)
+                  : usual;
+}
+} // namespace
+
+double *
 Linearisation::inputsOf(const Basis & basis,
                         const ChemicalSystem & system,
                         const double * totals,
                         const double * state,
-                        std::vector<double> & inputs)
+                        double * inputs)
 {
-  inputs.assign(totals, totals + basis.free);
-  inputs.push_back(totals[basis.waterRow()]);
+  inputs = std::copy_n(totals, basis.free, inputs);
+  *inputs++ = totals[basis.waterRow()];
   for (const auto & reactant : system.reactants)
-    inputs.push_back(std::max(state[reactant.variable], 0.));
+    *inputs++ = std::max(state[reactant.variable], 0.);
+  return inputs;
 }
 
 bool
@@ -73,7 +90,9 @@ Linearisation::begin()
   const Equilibrium & equilibrium = _equations->equilibrium;
   const Basis & basis = *equilibrium.speciation.basis;
   const Balances & balances = equilibrium.balances;
-  inputsOf(basis, equilibrium.system, balances.totals.data(), equilibrium.inventory.state, point);
+  point.resize(basis.free + 1 + equilibrium.system.reactants.size());
+  inputsOf(
+      basis, equilibrium.system, balances.totals.data(), equilibrium.inventory.state, point.data());
   scales = point;
   std::copy_n(balances.gains.begin(), basis.free, scales.begin());
   _amount_inputs = point.size();
@@ -225,6 +244,9 @@ Linearisation::watchRates()
   Rates & rates = _equations->rates;
   const std::vector<double> & values = rates.quantities.values;
   _by_values.resize(values.size());
+  _sway.assign(values.size(), 0);
+  const auto perLogarithm = [&](std::size_t i)
+  { return rates.quantities.isLogarithm(i) ? M_LN10 : 1 / values[i]; };
   const auto chainValues = [&]
   {
     rates.quantities.gradient(_equations->equilibrium, _by_values.data(), _by_totals.data());
@@ -236,16 +258,21 @@ Linearisation::watchRates()
     if (_is_warmer)
       continue;
     rates.programs.marginGradient(i, _by_values.data());
+    for (std::size_t v = 0; v < values.size(); ++v)
+      if (_by_values[v] != 0)
+        _sway[v] = std::max(_sway[v], std::abs(_by_values[v] / (perLogarithm(v) * margin)));
     chainValues();
     // Beyond a comparison that comes out the other way, differences say nothing
     _sound &= margin * (margin + by_temperature * _warming) >= 0;
     addMargin(margin, by_temperature, margin < 0 ? -1 : 1);
   }
-  for (std::size_t i = 0; i < values.size() && !_is_warmer; ++i)
+  if (_is_warmer)
+    return;
+  for (std::size_t i = 0; i < values.size(); ++i)
     if (values[i] != 0 && !rates.programs.onlyCompared(i))
     {
       std::fill(_by_values.begin(), _by_values.end(), 0.);
-      _by_values[i] = rates.quantities.isLogarithm(i) ? M_LN10 : 1 / values[i];
+      _by_values[i] = perLogarithm(i) / rangeOfRead(rates.acts[i] ? HUGE_VAL : _sway[i]);
       chainValues();
       for (std::size_t j = 0; j < _amount_inputs; ++j)
         steepest[j] = std::max(steepest[j], std::abs(_by_inputs[j]));

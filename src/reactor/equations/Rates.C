@@ -88,11 +88,15 @@ void
 Rates::differentiate(Equilibrium & equilibrium)
 {
   equilibrium.balances.many_gradients = 10 * reactants > equilibrium.speciation.basis->unknowns;
+  acts.assign(_by_inputs.size(), false);
   for (std::size_t k = 0; k < static_cast<std::size_t>(reactants); ++k)
   {
     programs.savedGradient(k, _by_inputs.data());
-    for (double & slope : _by_inputs)
-      slope = _spent[k] ? 0 : slope / _unit;
+    for (std::size_t i = 0; i < _by_inputs.size(); ++i)
+    {
+      acts[i] = acts[i] || _by_inputs[i] != 0;
+      _by_inputs[i] = _spent[k] ? 0 : _by_inputs[i] / _unit;
+    }
     double * gradient = &gradients[k * stride()];
     quantities.gradient(equilibrium, _by_inputs.data(), gradient);
     byExtents(*equilibrium.speciation.basis, gradient, &jacobian[k * unknowns()]);

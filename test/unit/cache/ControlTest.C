@@ -1,6 +1,7 @@
 #include "ToyChemistry.h"
 
 #include "reactor/cache/ErrorBudget.h"
+#include "reactor/cache/Key.h"
 #include "reactor/cache/Thrift.h"
 
 #include <gtest/gtest.h>
@@ -27,9 +28,9 @@ addStep(Thrift & thrift, int hits, int entries)
   for (int i = 0; i < 1000; ++i)
   {
     const double number = i;
-    thrift.count(i < hits ? Thrift::Hit : Thrift::Solve, keyOf(&number, 1));
+    thrift.count(i < hits ? Thrift::Hit : Thrift::Solve, digestOf(&number, 1, 0));
     if (i < entries)
-      thrift.count(Thrift::Entry, keyOf(&number, 1));
+      thrift.count(Thrift::Entry, digestOf(&number, 1, 0));
   }
   std::vector<double> maxima;
   thrift.share(maxima);
