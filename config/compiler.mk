@@ -4,6 +4,8 @@ CC := mpicc
 
 # Contracted multiply-adds and -march would make results differ from machine to machine
 POET_CXXFLAGS := -std=c++17 -fPIC -ffp-contract=off -ftree-vectorize -fno-math-errno -Wall -Wextra
+# Without this, -fPIC keeps a file's functions from being inlined into each other
+POET_CXXFLAGS += -fno-semantic-interposition
 POET_CXXFLAGS += $(if $(WERROR),-Werror)
 # Before CXXFLAGS, which may override it. The conda environment of MOOSE sets them without any -O.
 POET_CXXFLAGS += -O2

@@ -6,6 +6,8 @@
 
 namespace poet
 {
+class ChangeLog;
+
 /// All that a solve depends on beside the cell's state
 struct Conditions
 {
@@ -23,6 +25,11 @@ struct CellStates
   std::vector<int> zone;
   std::vector<double> temperature;  ///< degrees Celsius
   std::vector<std::uint8_t> reacts; ///< 0 for a cell that chemistry leaves as it is
+  /**
+   * Optional: where `state` and `reported` change. Who writes to them then notes it, and who
+   * changes anything else here touches all. Cells that stand still then cost next to nothing.
+   */
+  ChangeLog *state_changes = nullptr, *reported_changes = nullptr;
 
   std::size_t size() const { return zone.size(); }
   double * stateOf(std::size_t cell) { return state.data() + cell * width; }

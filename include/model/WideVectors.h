@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef> // defines __GLIBC__
 
 // Compiles a function a second time, for processors with wider vectors. Without fused
@@ -33,6 +34,23 @@ inline const Vector &
 at(const double * values)
 {
   return *reinterpret_cast<const Vector *>(values);
+}
+
+/// For a short row, on which a call of memmove would spend more than on its work
+inline void
+copy(const double * from, std::size_t count, double * to)
+{
+  if (count < lanes)
+  {
+    std::copy_n(from, count, to);
+    return;
+  }
+  for (std::size_t i = 0; i + lanes < count; i += lanes)
+  {
+    at(to + i) = at(from + i);
+    asm(""); // or the compiler makes that call of it
+  }
+  at(to + count - lanes) = at(from + count - lanes);
 }
 
 /// Hints that these will soon be read

@@ -58,14 +58,17 @@ private:
     const Field &rows, &sizes;
     std::size_t of_solutes, of_rest;
     bool counts_water = true;
+    /// The sums over blocks of cells, of this rank and then of each zone, and when they were made
+    mutable std::vector<std::vector<double>> parts{};
+    mutable ChangeLog::Bookmark summed = 0;
+    mutable std::uint64_t version_of_sizes = 0;
   };
 
-  /// Adds the m3 of water and the mol of each element on this rank, or in some of its cells
-  void addStored(const Store & store, const std::vector<int> * cells, double * amounts) const;
+  /// Adds the m3 of water and the mol of each element on this rank, or in one of its budgets' zones
+  void addStored(const Store & store, int zone, double * amounts) const;
 
   const StateLayout & _layout;
-  std::vector<Store> _stores;                ///< the cells' own comes first
-  std::vector<std::vector<int>> _zone_cells; ///< the owned ones of each zone that has a budget
+  std::vector<Store> _stores; ///< the cells' own comes first
   const std::vector<std::string> _elements, _passages;
   Field & _totals;  ///< for each element, the moles at the start, that came in and that went out
   Field & _entered; ///< for each passage, its water and then its moles of each element
@@ -74,6 +77,7 @@ private:
   Field * _drained = nullptr;            ///< its water, and its moles of each element
   Crossings _crossings;
   Budgets _budgets;
+  std::vector<std::vector<int>> _cells_of_zones;
   std::vector<double> _by_host;
 };
 } // namespace poet

@@ -28,11 +28,15 @@ void distribute(const std::vector<double> & values,
                 const PoreWaters & waters,
                 Field * PoreWater::*field);
 
-/// Lends the joined values to a vector. Without stagnant water that takes no copy.
+/// Lends the joined values to a vector. Without stagnant water that takes no copy, and the borrower
+/// is given the log in which to note its changes.
 class JointLoan
 {
 public:
-  JointLoan(const PoreWaters & waters, Field * PoreWater::*field, std::vector<double> & borrower);
+  JointLoan(const PoreWaters & waters,
+            Field * PoreWater::*field,
+            std::vector<double> & borrower,
+            ChangeLog *& changes);
   ~JointLoan();
   JointLoan(const JointLoan &) = delete;
   JointLoan & operator=(const JointLoan &) = delete;

@@ -70,12 +70,14 @@ private:
   std::deque<OutputUnits> _units;
 };
 
-/// Lends a field's values to a vector, for code that takes CellStates, without a copy
+/// Lends a field's values to code that takes CellStates, without a copy
 class Loan
 {
 public:
-  Loan(Field & field, std::vector<double> & borrower) : _values(field.change()), _borrower(borrower)
+  Loan(Field & field, CellStates & cells)
+    : _values(field.changeSome().first), _borrower(cells.state)
   {
+    cells.state_changes = &field.changeSome().second;
     _values.swap(_borrower);
   }
   ~Loan() { _values.swap(_borrower); }

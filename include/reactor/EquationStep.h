@@ -9,6 +9,7 @@
 #include "reactor/cache/TangentTable.h"
 #include "reactor/cache/Thrift.h"
 #include "reactor/dispatch/Loans.h"
+#include "state/ChangeLog.h"
 
 namespace poet
 {
@@ -83,7 +84,7 @@ private:
     std::uint64_t digest = 0; ///< of the state, for lots and counts
     Key key{};                ///< also of the guess
     long cells = 1;
-    bool read = false;
+    bool read = false, has_asked = false;
     bool punched = false; ///< its columns are left to PHREEQC
     bool endless = false; ///< a rate does not end
     Fate fate = Open;
@@ -93,6 +94,9 @@ private:
   /// A later step of no length only fills in reported values, and must leave no trace
   bool learns() const { return _counted || _steps == 0; }
   void gather(CellStates & cells, double time, double dt, const ReadCells & read);
+  bool hasSettled(const CellStates & cells, std::size_t cell, const Conditions & conditions) const;
+  /// Serves the cell, merges it with an equal, or makes it a task
+  void take(CellStates & cells, std::size_t cell, const Conditions & conditions);
   // Most rows have left the processor's caches since the last step, and take as long to come as a
   // hit
   void prefetchRows(const double * state, const double * reported) const
@@ -110,8 +114,8 @@ private:
   double settlingDigest(const Equations & equations,
                         const Conditions & conditions,
                         const double * state) const;
-  /// Notes in the task's guess whether it has settled, after its state has changed from `before`
-  void settle(const Task & task, const double * before) const;
+  /// Notes in the task's guess whether it has settled
+  void settle(const Task & task, const double * before, const double * after) const;
 
   double expectedCost(const Task & task) const;
   /// Marks tasks as lent to other ranks, or appends borrowed ones
@@ -119,7 +123,7 @@ private:
   void takeBack(const CellStates & cells);
 
   TangentTable::Demand demand() const { return {_budget.trust(), _budget.largest()}; }
-  /// Tries the entry that served the cell last, which spares most cells a task
+  /// Asks this rank's copies for a cell that the table served last, which spares most cells a task
   bool serveAtOnce(Task & task, const CellStates & cells);
   void lookUp();
   void ask(Task & task);
@@ -166,6 +170,8 @@ private:
   double _steps = 0, _updates = 0, _audits = 0;     ///< so far, on all ranks
   double _coldest = HUGE_VAL, _warmest = -HUGE_VAL; ///< the same
   double _table_seconds = 0;
+  /// In the logs of the states and of the reported values
+  std::pair<ChangeLog::Bookmark, ChangeLog::Bookmark> _gathered;
 
   // Of the present step
   bool _counted = false, _serves_at_once = false;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "state/ChangeLog.h"
+
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -32,7 +34,8 @@ public:
       labels(columns),
       checkpointed(role == Role::Primary),
       inherited(role == Role::Primary && extent == Extent::Cells),
-      _values(rows * columns.size())
+      _values(rows * columns.size()),
+      _changes(rows)
   {
   }
 
@@ -56,14 +59,22 @@ public:
   /// The values, to write to at once. Their number must stay.
   std::vector<double> & change()
   {
-    ++_version;
-    return _values;
+    _changes.touchAll();
+    return changeSome().first;
   }
+  /// The same for a writer that notes which rows it changes
+  std::pair<std::vector<double> &, ChangeLog &> changeSome()
+  {
+    ++_version;
+    return {_values, _changes};
+  }
+  const ChangeLog & changes() const { return _changes; }
   /// Grows with every change, also with one that a rollback makes
   std::uint64_t version() const { return _version; }
 
 private:
   std::vector<double> _values;
+  ChangeLog _changes;
   std::uint64_t _version = 1;
 };
 

@@ -41,6 +41,7 @@ public:
     {
       const Field * field = nullptr;
       std::uint64_t version = 0;
+      ChangeLog::Bookmark made = 0;
       std::vector<double> values;
     };
     std::vector<Copy> _copies;
@@ -95,5 +96,6 @@ private:
   std::size_t _cells;
   std::deque<Field> _fields;
   std::vector<OutputField> _outputs;
+  mutable std::vector<ChangeLog::Bookmark> _found_finite; ///< of each field
 };
 } // namespace poet

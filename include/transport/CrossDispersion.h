@@ -23,25 +23,28 @@ public:
 
   /**
    * Adds its change over `dt` to what the explicit two-point fluxes have changed. Collective.
-   * @param now  with its ghosts
+   * @param now   with its ghosts
+   * @param runs  outside of which there has been no flux yet
    */
   void add(double dt,
            const std::vector<double> & water,
            const Extremes & extremes,
            const Concentrations & now,
+           const CellRuns & runs,
            Concentrations & change);
 
 private:
+  using Run = CellRuns::value_type;
   struct Face
   {
     int cell = 0, neighbour = 0;
-    std::array<Point, 2> lean{}; ///< times the conductance
+    std::array<std::array<float, 3>, 2> lean{}; ///< times the conductance
   };
   /// A place in `_faces`, as a cell sees it
   struct Side
   {
-    std::size_t face = 0;
-    double sign = 1;
+    std::uint32_t face = 0;
+    float sign = 1;
   };
   /// The parts of a cell's row in `_allowed`
   enum Allowed : std::size_t
@@ -52,16 +55,19 @@ private:
     Tail    ///< not by component: its water over the step, and whether anything above limits
   };
 
-  void findFluxes();
+  /// At the faces that the cells of the run are the first to have
+  void findFluxes(Run run);
   /// Zalesak's limiter
-  void findAllowed(double dt,
+  void findAllowed(Run run,
+                   double dt,
                    const std::vector<double> & water,
                    const Extremes & extremes,
                    const Concentrations & now,
                    const Concentrations & change);
   /// Scales each face's fluxes by one factor, and caps them
-  void limit(const Concentrations & now);
-  void addFluxes(double dt, const std::vector<double> & water, Concentrations & change) const;
+  void limit(Run run, const Concentrations & now);
+  void
+  addFluxes(Run run, double dt, const std::vector<double> & water, Concentrations & change) const;
 
   Domain & _domain;
   const DispersionTensor & _tensor;
@@ -70,7 +76,7 @@ private:
   Gradients _gradients;
   std::vector<Face> _faces;
   std::vector<Side> _sides;
-  std::vector<std::size_t> _first_side{0};
+  std::vector<std::size_t> _first_side{0}, _first_face{0}; ///< of each cell
 
   /// What enters each face's first cell, in m3/s times mol/L
   std::vector<double> _fluxes;

@@ -1,9 +1,16 @@
 #pragma once
 
 #include "transport/DispersionTensor.h"
+#include "transport/StirredCells.h"
 
 namespace poet
 {
+inline std::array<float, 3>
+rounded(const Point & point)
+{
+  return {static_cast<float>(point[0]), static_cast<float>(point[1]), static_cast<float>(point[2])};
+}
+
 /// Least-squares gradients in each cell, from the neighbours with which it exchanges solutes
 class Gradients
 {
@@ -11,8 +18,8 @@ public:
   /// Collective. The tensor must outlive it.
   Gradients(Domain & domain, const DispersionTensor & tensor);
 
-  /// Of the first `count` numbers of each row, for the owned cells and the ghosts. Collective.
-  void find(const double * rows, std::size_t stride, std::size_t count);
+  /// Of the first `count` numbers of each row, for these owned cells and the ghosts. Collective.
+  void find(const double * rows, std::size_t stride, std::size_t count, const CellRuns & runs);
 
   std::size_t axes() const { return _axes; }
   /// The slopes of all those numbers along one axis
@@ -28,7 +35,7 @@ public:
   Point lineOf(int cell, const Links::Link & link) const;
 
 private:
-  void findOwn(const double * rows, std::size_t stride);
+  void findOwn(const double * rows, std::size_t stride, std::size_t first, std::size_t last);
   /// In the fit, of a neighbour at the end of this line
   double fitWeight(const Point & line) const;
 
@@ -36,11 +43,11 @@ private:
   const DispersionTensor & _tensor;
   const std::size_t _axes;
   const bool _is_skewed;
-  /// What a difference to another cell adds to the slopes
+  /// What a difference to another cell adds to the slopes. Reading these takes most of the time.
   struct Neighbour
   {
-    std::size_t cell = 0;
-    Point weights{};
+    std::uint32_t cell = 0;
+    std::array<float, 3> weights{};
   };
   std::vector<Neighbour> _neighbours;
   std::vector<std::size_t> _first{0};

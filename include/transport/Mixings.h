@@ -25,6 +25,7 @@ struct Mixings
   double ofPhreeqc(bool has_fixed_boundary) const;
 
   double largest = 0; ///< diffusion number
+  double courant = 1; ///< a power of 2 that most cells' Courant numbers reach, or 1
   /// The root mean square of the diffusion numbers, each over the square of its Courant number or
   /// of most cells', if above 1: to resolve dispersion more finely than advection gains nothing
   double typical = 0;

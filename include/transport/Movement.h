@@ -1,7 +1,9 @@
 #pragma once
 
 #include "flow/Flow.h"
+#include "state/ChangeLog.h"
 
+#include <algorithm>
 #include <cstddef>
 #include <functional>
 #include <vector>
@@ -76,7 +78,8 @@ public:
   static constexpr int lanes = 4;
 
   Concentrations(const Grid & grid, int openings, int components)
-    : _cells(static_cast<int>(grid.cells.size())),
+    : changes(grid.owned),
+      _cells(static_cast<int>(grid.cells.size())),
       _openings(openings),
       _stride((components + lanes - 1) / lanes * lanes)
   {
@@ -96,6 +99,11 @@ public:
   const double * data() const { return reinterpret_cast<const double *>(_blocks.data()); }
   double * row(std::size_t index) { return data() + index * _stride; }
   const double * row(std::size_t index) const { return data() + index * _stride; }
+  void clear() { std::fill(_blocks.begin(), _blocks.end(), Block()); }
+  void swapRows(Concentrations & other) { _blocks.swap(other._blocks); }
+
+  /// Who writes to the row of an owned cell notes it here
+  ChangeLog changes;
 
 private:
   struct alignas(lanes * sizeof(double)) Block

@@ -34,6 +34,29 @@ struct Sweep
     std::vector<double> concentrates; ///< 1, or 0 for the solvent
   };
 
-  void run(const Lanes & lanes, const Concentrations & now, Concentrations & next) const;
+  /// Some of the cells. If nothing that they read has changed since their last substep began,
+  /// the next would leave them as they are.
+  struct Piece
+  {
+    std::size_t first = 0, end = 0; ///< places in `cell`
+    /// Places in `blocks`: where those of its own cells start, those of the others, and their end
+    std::size_t own = 0, others = 0, last = 0;
+    bool is_restless = false; ///< it reads rows that have no log
+    ChangeLog::Bookmark swept = 0;
+  };
+  std::vector<Piece> pieces;
+  std::vector<int> blocks; ///< the first row of each
+  /// Once the cells are complete. With `restless`, fluxes or factors change between substeps.
+  void cut(int owned, bool restless);
+
+  /**
+   * Leaves out pieces at rest, and notes in the log of `now` which will change.
+   * @param start  a bookmark in that log from before any cell was swept in this substep
+   */
+  void
+  run(const Lanes & lanes, ChangeLog::Bookmark start, Concentrations & now, Concentrations & next);
+  /// Copies what the last run() has changed
+  void commit(const Concentrations & next, Concentrations & now) const;
+  std::vector<const Piece *> changed;
 };
 } // namespace poet

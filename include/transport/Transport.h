@@ -72,6 +72,9 @@ public:
 private:
   using Splitting = CouplingSettings::Splitting;
 
+  /// From the cells to `_now`, and back. Both copy only what has changed.
+  void load(const CellStates & cells, const std::vector<double> & water, Crossings & crossings);
+  void store(CellStates & cells);
   void describeMedium(const FlowField & flow, const std::vector<double> & water);
   void measure(const Movement & movement);
   /// For one of so many equal parts of the movement
@@ -98,6 +101,8 @@ private:
   double _mixed = 0;
   bool _lacks_mixings = false;
   Concentrations _now;
+  /// In the log of `_now`, and in that of the cells
+  ChangeLog::Bookmark _loaded = 0, _stored = 0;
   Advection _advection;
   std::optional<Dispersion> _dispersion;
   std::optional<SpeciesDiffusion> _species;

@@ -196,7 +196,7 @@ HeatProcess::advance(const Interval & interval)
     crossings.entries[_openings.size() - 1].in[0] += rankOf(_context.domain.comm) == 0 ? gain : 0;
   }
   {
-    const Loan temperature(_context.temperature, _cells.state);
+    const Loan temperature(_context.temperature, _cells);
     _transport.advance({_flow.fluxes(), dt, _before, _after, differs}, _cells, crossings);
   }
   _planned_dt = dt;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 namespace poet
 {
@@ -87,13 +88,13 @@ MassBalance::MassBalance(State & state,
     _stored_water(state.add({"stored_water"}, Field::Role::Primary, Field::Extent::Run)),
     _crossings(openings.size(), layout.components),
     _budgets(state, openings, _passages, _elements, zones, _crossings),
+    _cells_of_zones(_budgets.zones()),
     _by_host(layout.components, 0)
 {
+  for (int cell = 0; !_crossings.zone.empty() && cell < static_cast<int>(state.cells()); ++cell)
+    if (const int zone = _crossings.zone[cell]; zone >= 0)
+      _cells_of_zones[zone].push_back(cell);
   _stored.checkpointed = _stored_water.checkpointed = false;
-  _zone_cells.resize(_budgets.zones());
-  for (int cell = 0; cell < zones.domain.grid.owned && !_zone_cells.empty(); ++cell)
-    if (_crossings.zone[cell] >= 0)
-      _zone_cells[_crossings.zone[cell]].push_back(cell);
 }
 
 void
@@ -121,19 +122,27 @@ MassBalance::clear()
 }
 
 void
-MassBalance::addStored(const Store & store, const std::vector<int> * cells, double * amounts) const
+MassBalance::addStored(const Store & store, int zone, double * amounts) const
 {
   // In blocks, so that rounding does not grow with the grid
   const std::size_t block = 256, width = store.rows.width(), solutes = _layout.components;
-  const std::size_t count = cells ? cells->size() : store.rows.values().size() / width;
-  std::vector<double> total(width + 1, 0), part;
-  for (std::size_t first = 0; first < count; first += block)
+  const std::size_t cells =
+      zone < 0 ? store.rows.values().size() / width : _cells_of_zones[zone].size();
+  const auto cellAt = [&](std::size_t i) { return zone < 0 ? i : _cells_of_zones[zone][i]; };
+  std::vector<double> total(width + 1, 0), &parts = store.parts[zone + 1];
+  parts.resize((cells + block - 1) / block * (width + 1));
+  double * part = parts.data();
+  for (std::size_t first = 0; first < cells; first += block, part += width + 1)
   {
-    part.assign(width + 1, 0);
-    for (std::size_t i = first; i < std::min(first + block, count); ++i)
+    const std::size_t end = std::min(first + block, cells);
+    bool has_changed = false;
+    for (std::size_t i = first; i < end && !has_changed; i += zone < 0 ? ChangeLog::block : 1)
+      has_changed = store.rows.changes().changed(cellAt(i), store.summed);
+    if (has_changed)
+      std::fill_n(part, width + 1, 0.);
+    for (std::size_t i = first; has_changed && i < end; ++i)
     {
-      const std::size_t cell = cells ? (*cells)[i] : i;
-      const double *values = store.rows.row(cell), *sizes = store.sizes.row(cell);
+      const double *values = store.rows.row(cellAt(i)), *sizes = store.sizes.row(cellAt(i));
       const double water = sizes[store.of_solutes], pores = sizes[store.of_rest];
       for (std::size_t v = 0; v < solutes; ++v)
         part[v] += water * values[v];
@@ -163,9 +172,13 @@ MassBalance::contribute(std::vector<double> & sums) const
   std::vector<double> stored(stride), drained(stride), in_zones(_budgets.zones() * stride);
   for (const auto & store : _stores)
   {
-    addStored(store, nullptr, (store.of_rest == store.of_solutes ? stored : drained).data());
+    store.parts.resize(1 + _budgets.zones());
+    if (std::exchange(store.version_of_sizes, store.sizes.version()) != store.sizes.version())
+      store.summed = 0;
+    addStored(store, -1, (store.of_rest == store.of_solutes ? stored : drained).data());
     for (std::size_t zone = 0; zone < _budgets.zones(); ++zone)
-      addStored(store, &_zone_cells[zone], &in_zones[zone * stride]);
+      addStored(store, static_cast<int>(zone), &in_zones[zone * stride]);
+    store.summed = store.rows.changes().bookmark();
   }
 
   sums.push_back(stored[0] + drained[0]);

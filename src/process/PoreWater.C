@@ -28,11 +28,16 @@ distribute(const std::vector<double> & values, const PoreWaters & waters, Field 
 
 JointLoan::JointLoan(const PoreWaters & waters,
                      Field * PoreWater::*field,
-                     std::vector<double> & borrower)
+                     std::vector<double> & borrower,
+                     ChangeLog *& changes)
   : _waters(waters), _field(field), _borrower(borrower)
 {
   if (waters.size() == 1)
-    (waters.front().*field)->change().swap(borrower);
+  {
+    const auto & [values, log] = (waters.front().*field)->changeSome();
+    values.swap(borrower);
+    changes = &log;
+  }
   else
     borrower = joined(waters, field);
 }
@@ -40,7 +45,7 @@ JointLoan::JointLoan(const PoreWaters & waters,
 JointLoan::~JointLoan()
 {
   if (_waters.size() == 1)
-    (_waters.front().*_field)->change().swap(_borrower);
+    (_waters.front().*_field)->changeSome().first.swap(_borrower);
   else
     distribute(_borrower, _waters, _field);
 }

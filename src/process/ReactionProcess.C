@@ -83,8 +83,8 @@ ReactionProcess::advance(const Interval & interval)
     read.some.push_back(read.some[i] + _context.state.cells());
   prepareCells();
   mask(interval);
-  const JointLoan amounts(waters, &PoreWater::amounts, _cells.state);
-  const JointLoan reported(waters, &PoreWater::reported, _cells.reported);
+  const JointLoan amounts(waters, &PoreWater::amounts, _cells.state, _cells.state_changes);
+  const JointLoan reported(waters, &PoreWater::reported, _cells.reported, _cells.reported_changes);
   if (const auto outcome =
           solve(_cells, [&] { return _reactor.react(_cells, interval.time, interval.dt, read); });
       !outcome.solved)
@@ -97,6 +97,8 @@ ReactionProcess::mask(const Interval & interval)
 {
   using Waters = Interval::Waters;
   _is_masked = interval.only || interval.waters != Waters::All;
+  if (_is_masked)
+    _context.reported.change();
   const std::size_t cells = _context.state.cells();
   for (std::size_t row = 0; _is_masked && row < _cells.size(); ++row)
     if ((interval.only && !(*interval.only)[row % cells]) ||
@@ -112,6 +114,9 @@ ReactionProcess::solve(CellStates & cells, const std::function<Reactor::Outcome(
     return work();
   const auto scale = [&](const auto & change)
   {
+    for (ChangeLog * changes : {cells.state_changes, cells.reported_changes})
+      if (changes)
+        changes->touchAll();
     std::for_each(cells.state.begin(), cells.state.end(), change);
     const auto & kinds = _context.layout().reported;
     for (std::size_t place = 0; place < cells.reported.size(); ++place)
@@ -130,6 +135,7 @@ ReactionProcess::prepareCells()
   if (!std::exchange(_is_masked, false) && !_cell_inputs.isStale())
     return;
   const auto & celsius = _context.temperature.values();
+  _context.reported.change(); // which tells the reactor to look at all cells
   _cells.temperature.clear();
   _cells.reacts.clear();
   for (const auto & water : _context.waters)
@@ -175,8 +181,9 @@ ReactionProcess::completeStart()
       _cells.reacts[cell] = _context.water[cell] > 0;
     _is_masked = true;
   }
-  const JointLoan amounts(_context.waters, &PoreWater::amounts, _cells.state);
-  const JointLoan reported(_context.waters, &PoreWater::reported, _cells.reported);
+  const JointLoan amounts(_context.waters, &PoreWater::amounts, _cells.state, _cells.state_changes);
+  const JointLoan reported(
+      _context.waters, &PoreWater::reported, _cells.reported, _cells.reported_changes);
   if (const auto outcome = solve(_cells, [&] { return _reactor.equilibrate(_cells); });
       !outcome.solved)
     fail(outcome, 0, true);
@@ -190,6 +197,7 @@ ReactionProcess::completeReported()
     return;
   prepareCells();
   CellStates solved = _cells;
+  solved.state_changes = solved.reported_changes = nullptr;
   solved.state = joined(_context.waters, &PoreWater::amounts);
   auto reported = solved.reported = joined(_context.waters, &PoreWater::reported);
   if (const auto outcome = solve(solved, [&] { return _reactor.equilibrate(solved); });

@@ -95,14 +95,14 @@ TransportProcess::advance(const Interval & interval)
                           _plan_inputs.isStale() || dt != _planned_dt,
                           [&](const Substeps & substeps) { warnIfEndless(substeps, dt); }};
   _planned_dt = 0;
-  std::optional<Loan> amounts(std::in_place, _context.amounts, _cells.state);
+  std::optional<Loan> amounts(std::in_place, _context.amounts, _cells);
   const Transport::React pause = [&](double from, double to, const std::vector<bool> * only)
   {
     amounts.reset();
     watch.reset();
     interval.react(from, to, only);
     watch.emplace(_context.transport_seconds);
-    amounts.emplace(_context.amounts, _cells.state);
+    amounts.emplace(_context.amounts, _cells);
   };
   _transport.advance(movement,
                      _cells,

@@ -64,20 +64,17 @@ EquationStep::settlingDigest(const Equations & equations,
                              const Conditions & conditions,
                              const double * state) const
 {
-  return _settling.digest(state,
-                          conditions.temperature,
-                          equations.rates.reactants > 0 ? conditions.dt : 0,
-                          _zones.digest(conditions.zone));
+  return _settling.digest(
+      state, conditions.temperature, equations.rates.reactants > 0, _zones.digest(conditions.zone));
 }
 
 void
-EquationStep::settle(const Task & task, const double * before) const
+EquationStep::settle(const Task & task, const double * before, const double * after) const
 {
   const Equations & equations = *task.equations;
-  if (_table && _counted && equations.hasTangents() && _settling.isInert(before, task.state))
+  if (_table && _counted && equations.hasTangents() && _settling.isInert(before, after))
     equations.equilibrium.guess.notes(task.reported + _layout.firstGuess())[Guess::Settled] =
-        settlingDigest(equations, task.conditions, task.state) *
-        (task.fate == Task::Solved ? 1 : -1);
+        settlingDigest(equations, task.conditions, after) * (task.fate == Task::Solved ? 1 : -1);
 }
 
 void
@@ -90,53 +87,92 @@ EquationStep::gather(CellStates & cells, double time, double dt, const ReadCells
   _copies.clear();
   _places.clear();
   _settled = _served_at_once = 0;
-  _settling.setScales(_budget.largest());
 
-  for (std::size_t cell = 0; cell < cells.size(); ++cell)
+  // A cell that has not settled is touched, so a block that nothing has touched holds none
+  const bool same_digests = _settling.prepare(_budget.largest(), dt);
+  const bool is_logged = cells.state_changes && cells.reported_changes;
+  const auto since = _gathered;
+  _gathered = {};
+  if (is_logged && _counted)
+    _gathered = {cells.state_changes->bookmark(), cells.reported_changes->bookmark()};
+  const auto rests = [&](std::size_t first)
   {
-    if (constexpr std::size_t ahead = 24; cell + ahead < cells.size())
-      prefetchRows(cells.stateOf(cell + ahead), cells.reportedOf(cell + ahead));
-    if (!cells.reacts[cell])
-      continue;
-    const int zone = _zones.like(cells.zone[cell]);
-    Equations * equations = _zones.equations(zone);
-    if (!equations)
+    return is_logged && same_digests && !cells.state_changes->changed(first, since.first) &&
+           !cells.reported_changes->changed(first, since.second);
+  };
+
+  constexpr std::size_t block = ChangeLog::block;
+  for (std::size_t first = 0; first < cells.size(); first += block)
+  {
+    const std::size_t end = std::min(first + block, cells.size());
+    if (rests(first) && std::find(&_read[first], _read.data() + end, true) == _read.data() + end)
     {
-      _rest.cells.push_back(cell);
-      continue;
-    }
-    double *state = cells.stateOf(cell), *reported = cells.reportedOf(cell);
-    const Conditions conditions{zone, cells.temperature[cell], time, dt};
-    if (const double settled =
-            equations->equilibrium.guess.notes(reported + _layout.firstGuess())[Guess::Settled];
-        settled != 0 && _table && _counted &&
-        (!_read[cell] || (settled > 0 && !equations->columns.any())) &&
-        std::abs(settled) == settlingDigest(*equations, conditions, state))
-    {
-      ++_settled;
+      _settled += std::count_if(
+          &cells.reacts[first], cells.reacts.data() + end, [](auto is) { return is; });
       continue;
     }
-    if (learns())
-      noteTemperature(cells.temperature[cell]);
-    Task task{cell, state, reported, equations, conditions, digestOf(conditions, state)};
-    task.read = _read[cell];
-    if (_serves_at_once && !task.read && serveAtOnce(task, cells))
+    const bool looks_ahead = end + block <= cells.size() && !rests(end);
+    for (std::size_t cell = first; cell < end; ++cell)
     {
-      ++_served_at_once;
-      continue;
+      if (looks_ahead)
+        prefetchRows(cells.stateOf(cell + block), cells.reportedOf(cell + block));
+      if (!cells.reacts[cell])
+        continue;
+      const Conditions conditions{_zones.like(cells.zone[cell]), cells.temperature[cell], time, dt};
+      if (hasSettled(cells, cell, conditions))
+      {
+        ++_settled;
+        continue;
+      }
+      for (ChangeLog * changes : {cells.state_changes, cells.reported_changes})
+        if (changes)
+          changes->touch(cell);
+      take(cells, cell, conditions);
     }
-    task.key = keyOf(
-        state,
-        _layout.width(),
-        poet::digestOf(reported + _layout.firstGuess(), _layout.guesses, task.digest + task.read));
-    if (const std::size_t place = _places.place(task.key); place < _tasks.size())
-    {
-      ++_tasks[place].cells;
-      _copies.emplace_back(cell, place);
-    }
-    else
-      _tasks.push_back(task);
   }
+}
+
+bool
+EquationStep::hasSettled(const CellStates & cells,
+                         std::size_t cell,
+                         const Conditions & conditions) const
+{
+  const Equations * equations = _zones.equations(conditions.zone);
+  if (!equations || !_table || !_counted)
+    return false;
+  const double settled = equations->equilibrium.guess.notes(cells.reportedOf(cell) +
+                                                            _layout.firstGuess())[Guess::Settled];
+  return settled != 0 && (!_read[cell] || (settled > 0 && !equations->columns.any())) &&
+         std::abs(settled) == settlingDigest(*equations, conditions, cells.stateOf(cell));
+}
+
+void
+EquationStep::take(CellStates & cells, std::size_t cell, const Conditions & conditions)
+{
+  Equations * equations = _zones.equations(conditions.zone);
+  if (!equations)
+    return _rest.cells.push_back(cell);
+  if (learns())
+    noteTemperature(conditions.temperature);
+  double *state = cells.stateOf(cell), *reported = cells.reportedOf(cell);
+  Task task{cell, state, reported, equations, conditions, digestOf(conditions, state)};
+  task.read = _read[cell];
+  if (_serves_at_once && !task.read && serveAtOnce(task, cells))
+  {
+    ++_served_at_once;
+    return;
+  }
+  task.key = keyOf(
+      state,
+      _layout.width(),
+      poet::digestOf(reported + _layout.firstGuess(), _layout.guesses, task.digest + task.read));
+  if (const std::size_t place = _places.place(task.key); place < _tasks.size())
+  {
+    ++_tasks[place].cells;
+    _copies.emplace_back(cell, place);
+  }
+  else
+    _tasks.push_back(task);
 }
 
 void
@@ -225,7 +261,7 @@ EquationStep::solve(Task & task, bool offer)
     return;
   }
   _counts.equation_solves += _counted;
-  settle(task, _before.data());
+  settle(task, _before.data(), state);
   if (learns())
   {
     _work += static_cast<double>(task.cells * (equations.equilibrium.iterations - iterations));
@@ -342,6 +378,7 @@ EquationStep::agree()
         static_cast<int>(maxOver(_comm, _disagreement.first == zone ? rankOf(_comm) : -1));
     broadcast(_comm, _disagreement.second, witness);
     _zones.giveUp(zone, _disagreement.second);
+    _gathered = {};
   }
 }
 

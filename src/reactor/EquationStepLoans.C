@@ -33,7 +33,7 @@ EquationStep::expectedCost(const Task & task) const
 {
   const double * notes =
       task.equations->equilibrium.guess.notes(task.reported + _layout.firstGuess());
-  return _thrift.expectedCost(!task.read && notes[Guess::LastEntry] != 0, _serves_at_once);
+  return _thrift.expectedCost(!task.read && !task.has_asked && notes[Guess::LastEntry] != 0);
 }
 
 void

@@ -245,6 +245,7 @@ EquationStep::restore(const std::vector<std::string_view> & parts)
   std::string shared = holder == rankOf(_comm) ? std::string(images[0].head(StoredTable)) : "";
   broadcast(_comm, shared, holder);
   const Image common(shared);
+  _gathered = {};
   const auto progress = common.array<double>(StoredProgress);
   _steps = progress.at(0);
   _updates = progress.at(1);

@@ -39,9 +39,9 @@ EquationStep::checkAnswer(Task & task)
 void
 EquationStep::takeAnswer(Task & task, const double * next_guess)
 {
-  std::swap_ranges(_next.begin(), _next.end(), task.state);
-  std::copy_n(next_guess, _layout.guesses, task.reported + _layout.firstGuess());
-  settle(task, _next.data());
+  simd::copy(next_guess, _layout.guesses, task.reported + _layout.firstGuess());
+  settle(task, task.state, _next.data());
+  simd::copy(_next.data(), _next.size(), task.state);
   _thrift.count(Thrift::Hit, task.digest);
 }
 
@@ -76,15 +76,8 @@ EquationStep::serveAtOnce(Task & task, const CellStates & cells)
     return false;
   _table->copies().prefetchSlot(lastKey(task.cell + 2 * foresight));
   _table->copies().prefetchNumbers(lastKey(task.cell + foresight));
-  const double * next_guess = _table->serveAgain(*task.equations,
-                                                 task.conditions,
-                                                 task.state,
-                                                 task.reported + _layout.firstGuess(),
-                                                 demand(),
-                                                 _next.data());
-  if (next_guess)
-    takeAnswer(task, next_guess);
-  return next_guess;
+  ask(task);
+  return task.fate == Task::Served;
 }
 
 void
@@ -92,6 +85,7 @@ EquationStep::ask(Task & task)
 {
   double * guess = task.reported + _layout.firstGuess();
   const double * next_guess = nullptr;
+  task.has_asked = true;
   task.search = _table->search(
       *task.equations, task.conditions, task.state, guess, demand(), _next.data(), next_guess);
   if (task.search.outcome != TangentTable::Search::Served)
@@ -123,14 +117,17 @@ EquationStep::lookUp()
     const Task & task = _tasks[_waiting[std::min(n, _waiting.size() - 1)]];
     return TangentTable::lastKey(*task.equations, task.reported + _layout.firstGuess());
   };
-  while (!_waiting.empty())
+  for (bool is_first = true; is_first || !_waiting.empty(); is_first = false)
   {
     for (std::size_t n = 0; n < _waiting.size(); ++n)
     {
       prefetchWaiting(n + 4 * foresight);
-      _table->copies().prefetchSlot(lastKey(n + 2 * foresight));
-      _table->copies().prefetchNumbers(lastKey(n + foresight));
-      ask(_tasks[_waiting[n]]);
+      if (Task & task = _tasks[_waiting[n]]; !is_first || !task.has_asked)
+      {
+        _table->copies().prefetchSlot(lastKey(n + 2 * foresight));
+        _table->copies().prefetchNumbers(lastKey(n + foresight));
+        ask(task);
+      }
     }
     _table->fetch();
     const auto done = [this](std::uint32_t i)
@@ -160,7 +157,8 @@ EquationStep::fillVacancies()
   // it
   _waiting.clear();
   for (std::uint32_t i = 0; i < _tasks.size(); ++i)
-    if (const Task & task = _tasks[i]; task.search.outcome == TangentTable::Search::Vacant &&
+    if (const Task & task = _tasks[i]; task.fate == Task::Open &&
+                                       task.search.outcome == TangentTable::Search::Vacant &&
                                        lot(task, Admission) < _thrift.admission(task.search.level))
       _waiting.push_back(i);
   const auto order = [this](std::uint32_t i)

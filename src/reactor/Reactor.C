@@ -116,6 +116,9 @@ Reactor::Implementation::react(CellStates & cells, double time, double dt, const
 {
   if (!equations)
   {
+    for (ChangeLog * changes : {cells.state_changes, cells.reported_changes})
+      if (changes)
+        changes->touchAll();
     reacting.clear();
     for (std::size_t cell = 0; cell < cells.size(); ++cell)
       if (cells.reacts[cell])

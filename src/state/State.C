@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <stdexcept>
+#include <utility>
 
 namespace poet
 {
@@ -42,14 +43,14 @@ load(const SavedState & saved, Field & field)
 
 /// Runs on every step, so it has no branch: adding 1 to an exponent of all ones sets the sign bit
 bool
-allFinite(const std::vector<double> & values)
+allFinite(const double * first, const double * end)
 {
   constexpr std::uint64_t unit = std::uint64_t{1} << 52U, exponent = 0x7FFU * unit;
   std::uint64_t carries = 0;
-  for (const double value : values)
+  for (; first != end; ++first)
   {
     std::uint64_t bits = 0;
-    std::memcpy(&bits, &value, sizeof(bits));
+    std::memcpy(&bits, first, sizeof(bits));
     carries |= (bits & exponent) + unit;
   }
   return carries >> 63U == 0;
@@ -124,7 +125,13 @@ State::backUp(Backup & backup) const
     {
       copy->field = &field;
       copy->version = field.version();
-      copy->values = field.values();
+      copy->values.resize(field.values().size());
+      field.changes().forChanged(std::exchange(copy->made, field.changes().bookmark()),
+                                 [&](std::size_t first, std::size_t end) {
+                                   std::copy(field.row(first),
+                                             field.row(end),
+                                             copy->values.data() + first * field.width());
+                                 });
     }
     ++copy;
   }
@@ -192,11 +199,22 @@ State::inherit(const SavedState & saved)
 std::optional<State::Value>
 State::findNotFinite() const
 {
+  _found_finite.resize(_fields.size());
+  auto found = _found_finite.begin();
   for (const Field & field : _fields)
   {
-    if (field.role != Field::Role::Primary || field.extent != Field::Extent::Cells ||
-        allFinite(field.values()))
+    ChangeLog::Bookmark & since = *found++;
+    if (field.role != Field::Role::Primary || field.extent != Field::Extent::Cells)
       continue;
+    bool is_finite = true;
+    field.changes().forChanged(since,
+                               [&](std::size_t first, std::size_t end)
+                               { is_finite &= allFinite(field.row(first), field.row(end)); });
+    if (is_finite)
+    {
+      since = field.changes().bookmark();
+      continue;
+    }
     for (std::size_t place = 0; place < field.values().size(); ++place)
       if (const auto & label = field.labels[place % field.width()];
           !std::isfinite(field[place]) && !label.empty())

@@ -88,19 +88,20 @@ Advection::sweepOneLevel(const Movement & movement, Concentrations & now, Crossi
       for (const auto & own : _implicit->cells())
         std::copy_n(now.row(own.cell), stride, _next.row(own.cell));
     }
+    const auto start = now.changes.bookmark();
     _domain.halo.begin(now.data(), stride);
     prepare(movement, 0, substep, now, crossings);
     if (!_limiter)
-      _levels[0].inner.sweep.run(_lanes, now, _next);
+      _levels[0].inner.sweep.run(_lanes, start, now, _next);
     _domain.halo.end(now.data(), stride);
     if (_limiter)
     {
       limit(movement, 0, now);
-      _levels[0].inner.sweep.run(_lanes, now, _next);
+      _levels[0].inner.sweep.run(_lanes, start, now, _next);
     }
-    _levels[0].rim.sweep.run(_lanes, now, _next);
+    _levels[0].rim.sweep.run(_lanes, start, now, _next);
     bookBorders(movement, 0, now, crossings);
-    std::swap(now, _next);
+    now.swapRows(_next);
     complete(movement, 0, substep, now, crossings);
   }
 }
@@ -133,17 +134,17 @@ Advection::sweepLevels(const Movement & movement, Concentrations & now, Crossing
     }
     if (_limiter)
       limit(movement, updated, now);
+    const auto start = now.changes.bookmark();
     for (int level = updated; level <= finest; ++level)
     {
-      for (const auto * group : {&_levels[level].inner, &_levels[level].rim})
-        group->sweep.run(_lanes, now, _next);
+      for (auto * group : {&_levels[level].inner, &_levels[level].rim})
+        group->sweep.run(_lanes, start, now, _next);
       bookBorders(movement, level, now, crossings);
     }
     for (int level = updated; level <= finest; ++level)
     {
       for (const auto * group : {&_levels[level].inner, &_levels[level].rim})
-        for (const int cell : group->sweep.cell)
-          std::copy_n(_next.row(cell), stride, now.row(cell));
+        group->sweep.commit(_next, now);
       complete(movement, level, tick >> (finest - level), now, crossings);
     }
   }
@@ -160,6 +161,8 @@ Advection::sweepImplicit(const Movement & movement,
   for (const std::size_t k : _temperatures)
     for (const auto & own : _implicit->cells())
       crossings.entries.back().out[k] += movement.dt / count * own.excess * now.row(own.cell)[k];
+  for (const auto & own : _implicit->cells())
+    now.changes.touch(own.cell);
   _implicit->advance(
       {movement, _additions, _lanes, movement.dt / count, 1 - (done - 1) / count, 1 - done / count},
       haloFrom(_substeps->finest),
@@ -206,11 +209,13 @@ Advection::complete(const Movement & movement,
   {
     const auto & entry = _additions.loadings[place];
     Additions::load(entry, movement.dt / count, waterOf(entry.cell), now.row(entry.cell));
+    now.changes.touch(entry.cell);
   }
   for (const auto place : _levels[level].fixed)
   {
     const auto & entry = _additions.fixed[place];
     Additions::hold(entry, waterOf(entry.cell), now.row(entry.cell), crossings);
+    now.changes.touch(entry.cell);
   }
 }
 

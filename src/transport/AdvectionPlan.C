@@ -48,9 +48,13 @@ Advection::plan(const Movement & movement, Concentrations & now, const Crossings
     _implicit.emplace(_domain, std::move(implicit), _substeps->is_implicit);
 
   for (auto & level : _levels)
-    for (auto * excess : {&level.inner.sweep.excess, &level.rim.sweep.excess})
-      if (std::all_of(excess->begin(), excess->end(), [](double value) { return value == 0; }))
-        *excess = std::vector<double>();
+    for (Sweep * sweep : {&level.inner.sweep, &level.rim.sweep})
+    {
+      if (auto & excess = sweep->excess;
+          std::all_of(excess.begin(), excess.end(), [](double value) { return value == 0; }))
+        excess = std::vector<double>();
+      sweep->cut(grid.owned, _limiter || _water_changes);
+    }
   now.reserveScratch(_scratch_rows);
 }
 

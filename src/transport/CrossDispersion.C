@@ -14,6 +14,7 @@ using namespace simd;
 namespace
 {
 constexpr double unlimited = std::numeric_limits<double>::max();
+constexpr int piece = 64;
 
 /**
  * The cap on each of some losses that brings their sum down to `most`. Small ones stay as they are.
@@ -71,6 +72,8 @@ CrossDispersion::CrossDispersion(Domain & domain,
   }
   const auto & grid = domain.grid;
   std::vector<int> places(grid.faces.size(), -1);
+  _faces.reserve(grid.faces.size());
+  _sides.reserve(2 * grid.faces.size());
   for (int cell = 0; cell < grid.owned; ++cell)
   {
     for (const auto & link : domain.links.of(cell))
@@ -82,13 +85,17 @@ CrossDispersion::CrossDispersion(Domain & domain,
           const double conductance = tensor.conductance[f];
           _faces.push_back({grid.faces[f].cell,
                             grid.faces[f].neighbour,
-                            {conductance * tensor.lean[f][0], conductance * tensor.lean[f][1]}});
+                            {rounded(conductance * tensor.lean[f][0]),
+                             rounded(conductance * tensor.lean[f][1])}});
         }
         _sides.push_back(
-            {static_cast<std::size_t>(places[link.face]), static_cast<double>(link.sign)});
+            {static_cast<std::uint32_t>(places[link.face]), static_cast<float>(link.sign)});
       }
     _losses.resize(std::max(_losses.size(), (_sides.size() - _first_side.back()) * lanes));
     _first_side.push_back(_sides.size());
+    _first_face.push_back(_faces.size());
+    double * allowed = &_allowed[cell * _width];
+    std::fill_n(std::fill_n(allowed, Cap * _stride, 1.), _stride, unlimited);
   }
   _fluxes.resize(_faces.size() * _stride);
 }
@@ -114,26 +121,28 @@ CrossDispersion::meanRate(const std::vector<double> & water) const
 }
 
 POET_WIDEST_VECTORS void
-CrossDispersion::findFluxes()
+CrossDispersion::findFluxes(Run run)
 {
   const std::size_t stride = _stride, axes = _gradients.axes();
-  double * flux = _fluxes.data();
-  for (const Face & face : _faces)
+  double * flux = _fluxes.data() + _first_face[run.first] * stride;
+  for (std::size_t f = _first_face[run.first], end = _first_face[run.second]; f < end; ++f)
   {
+    const Face & face = _faces[f];
     const double *first = _gradients.at(face.cell, 0), *second = _gradients.at(face.neighbour, 0);
     for (std::size_t k = 0; k < stride; k += lanes, flux += lanes)
     {
       Vector sum{};
       for (std::size_t axis = 0; axis < axes; ++axis)
-        sum += face.lean[0][axis] * at(first + axis * stride + k) +
-               face.lean[1][axis] * at(second + axis * stride + k);
+        sum += double{face.lean[0][axis]} * at(first + axis * stride + k) +
+               double{face.lean[1][axis]} * at(second + axis * stride + k);
       at(flux) = sum;
     }
   }
 }
 
 POET_WIDEST_VECTORS void
-CrossDispersion::findAllowed(double dt,
+CrossDispersion::findAllowed(Run run,
+                             double dt,
                              const std::vector<double> & water,
                              const Extremes & extremes,
                              const Concentrations & now,
@@ -144,12 +153,13 @@ CrossDispersion::findAllowed(double dt,
   const double *high = extremes.high.data(), *low = extremes.low.data(),
                *is_signed = _signed.data();
   double * each_loss = _losses.data();
-  for (int cell = 0; cell < _domain.grid.owned; ++cell)
+  for (int cell = run.first; cell < run.second; ++cell)
   {
     const Side * sides = _sides.data() + _first_side[cell];
     const std::size_t count = _first_side[cell + 1] - _first_side[cell];
     const double *own = now.row(cell), *changed = change.row(cell), volume_rate = water[cell] / dt;
     double * allowed = &_allowed[cell * _width];
+    const bool has_limited = allowed[Tail * stride + 1] != 0;
     bool limits = false;
     for (std::size_t k = 0; k < stride; k += lanes)
     {
@@ -157,7 +167,8 @@ CrossDispersion::findAllowed(double dt,
       for (std::size_t i = 0; i < count; ++i)
       {
         const double * flux = fluxes + sides[i].face * stride;
-        const Vector entering = sides[i].sign * (at(flux + k) - flux[lead] * at(folding + k));
+        const Vector entering =
+            double{sides[i].sign} * (at(flux + k) - flux[lead] * at(folding + k));
         const Vector loss = entering < 0 ? -entering : Vector{};
         gains += entering > 0 ? entering : Vector{};
         losses += loss;
@@ -184,6 +195,8 @@ CrossDispersion::findAllowed(double dt,
         findCap(each_loss, count, overdrawn ? content : Vector{}, found);
         cap = overdrawn ? found : cap;
       }
+      if (!limits && !has_limited)
+        continue;
       at(allowed + Gains * stride + k) = of_gains;
       at(allowed + Losses * stride + k) = of_losses;
       at(allowed + Cap * stride + k) = cap;
@@ -194,13 +207,13 @@ CrossDispersion::findAllowed(double dt,
 }
 
 POET_WIDEST_VECTORS void
-CrossDispersion::limit(const Concentrations & now)
+CrossDispersion::limit(Run run, const Concentrations & now)
 {
   const std::size_t stride = _stride, lead = _folding.lead(), tail = Tail * stride;
   const double *folding = _folding.factors(), *inert = _inert.data();
   const Influence::Scales & scales = _influence.scales();
   double * variations = _variation.data();
-  for (std::size_t f = 0; f < _faces.size(); ++f)
+  for (std::size_t f = _first_face[run.first]; f < _first_face[run.second]; ++f)
   {
     const double *own = &_allowed[_faces[f].cell * _width],
                  *other = &_allowed[_faces[f].neighbour * _width];
@@ -255,13 +268,14 @@ CrossDispersion::limit(const Concentrations & now)
 }
 
 POET_WIDEST_VECTORS void
-CrossDispersion::addFluxes(double dt,
+CrossDispersion::addFluxes(Run run,
+                           double dt,
                            const std::vector<double> & water,
                            Concentrations & change) const
 {
   const std::size_t stride = _stride;
   const double * fluxes = _fluxes.data();
-  for (int cell = 0; cell < _domain.grid.owned; ++cell)
+  for (int cell = run.first; cell < run.second; ++cell)
   {
     const Side *begin = _sides.data() + _first_side[cell],
                *end = _sides.data() + _first_side[cell + 1];
@@ -271,7 +285,7 @@ CrossDispersion::addFluxes(double dt,
     {
       Vector sum{};
       for (const Side * side = begin; side != end; ++side)
-        sum += side->sign * at(fluxes + side->face * stride + k);
+        sum += double{side->sign} * at(fluxes + side->face * stride + k);
       at(changed + k) += factor * sum;
     }
   }
@@ -282,14 +296,26 @@ CrossDispersion::add(double dt,
                      const std::vector<double> & water,
                      const Extremes & extremes,
                      const Concentrations & now,
+                     const CellRuns & runs,
                      Concentrations & change)
 {
-  _gradients.find(now.data(), _stride, _stride);
+  _gradients.find(now.data(), _stride, _stride, runs);
   _influence.setScales(_solutes, extremes);
-  findFluxes();
-  findAllowed(dt, water, extremes, now, change);
+  for (const auto & [first, end] : runs)
+    // In pieces whose fluxes are still in the processor's cache when they are added up
+    for (int start = first; start < end; start += piece)
+    {
+      const Run run{start, std::min(start + piece, end)};
+      findFluxes(run);
+      findAllowed(run, dt, water, extremes, now, change);
+    }
   _domain.halo.update(_allowed.data(), static_cast<int>(_width));
-  limit(now);
-  addFluxes(dt, water, change);
+  for (const auto & [first, end] : runs)
+    for (int start = first; start < end; start += piece)
+    {
+      const Run run{start, std::min(start + piece, end)};
+      limit(run, now);
+      addFluxes(run, dt, water, change);
+    }
 }
 } // namespace poet

@@ -62,6 +62,7 @@ Gradients::Gradients(Domain & domain, const DispersionTensor & tensor)
   : _domain(domain), _tensor(tensor), _axes(countAxes(domain)), _is_skewed(isSkewed(domain))
 {
   const auto & grid = domain.grid;
+  _neighbours.reserve(2 * grid.faces.size());
   for (int cell = 0; cell < grid.owned; ++cell)
   {
     // These small weights give no slope to a direction in which the cell has no neighbour
@@ -100,9 +101,9 @@ Gradients::Gradients(Domain & domain, const DispersionTensor & tensor)
       {
         const Point line = lineOf(cell, link);
         _neighbours.push_back(
-            {static_cast<std::size_t>(link.other),
-             fitWeight(line) *
-                 Point{dot(inverse[0], line), dot(inverse[1], line), dot(inverse[2], line)}});
+            {static_cast<std::uint32_t>(link.other),
+             rounded(fitWeight(line) *
+                     Point{dot(inverse[0], line), dot(inverse[1], line), dot(inverse[2], line)})});
       }
     _first.push_back(_neighbours.size());
   }
@@ -126,11 +127,11 @@ Gradients::fitWeight(const Point & line) const
 }
 
 POET_WIDEST_VECTORS void
-Gradients::findOwn(const double * rows, std::size_t stride)
+Gradients::findOwn(const double * rows, std::size_t stride, std::size_t first, std::size_t last)
 {
   using simd::lanes, simd::Vector;
   const std::size_t count = _count, axes = _axes;
-  for (std::size_t cell = 0; cell + 1 < _first.size(); ++cell)
+  for (std::size_t cell = first; cell < last; ++cell)
   {
     const Neighbour *begin = _neighbours.data() + _first[cell],
                     *end = _neighbours.data() + _first[cell + 1];
@@ -143,9 +144,9 @@ Gradients::findOwn(const double * rows, std::size_t stride)
       for (const Neighbour * one = begin; one != end; ++one)
       {
         const Vector rise = simd::at(rows + one->cell * stride + k) - simd::at(own + k);
-        x += one->weights[0] * rise;
-        y += one->weights[1] * rise;
-        z += one->weights[2] * rise;
+        x += double{one->weights[0]} * rise;
+        y += double{one->weights[1]} * rise;
+        z += double{one->weights[2]} * rise;
       }
       simd::at(slopes + k) = x;
       if (axes > 1)
@@ -165,11 +166,12 @@ Gradients::findOwn(const double * rows, std::size_t stride)
 }
 
 void
-Gradients::find(const double * rows, std::size_t stride, std::size_t count)
+Gradients::find(const double * rows, std::size_t stride, std::size_t count, const CellRuns & runs)
 {
   _count = count;
   _slopes.resize(_domain.grid.cells.size() * _axes * count);
-  findOwn(rows, stride);
+  for (const auto & [first, last] : runs)
+    findOwn(rows, stride, first, last);
   _domain.halo.update(_slopes.data(), static_cast<int>(_axes * count));
 }
 } // namespace poet

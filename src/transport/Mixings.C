@@ -63,19 +63,22 @@ Mixings::Mixings(const Domain & domain,
     }
     const bool is_thin = !movement.flow.is_thin.empty() && movement.flow.is_thin[cell];
     const double number = is_thin ? 0 : exchange * movement.dt / water;
-    const double courant = std::max(in, out) * movement.dt / water;
+    const double passing = std::max(in, out) * movement.dt / water;
     if (number > 0)
     {
       numbers.push_back(number);
-      courants.push_back(courant);
+      courants.push_back(passing);
     }
     maxima[Diffusion] = std::max(maxima[Diffusion], number);
-    maxima[Courant] = std::max(maxima[Courant], courant);
+    maxima[Courant] = std::max(maxima[Courant], passing);
     maxima[Change] = std::max(maxima[Change], std::abs(water - movement.water_before[cell]));
   }
-  const double usual = roughMedian(domain.comm, courants);
+  courant = roughMedian(domain.comm, courants);
+  // The error of whole mixings fades as a front moves on, and that of long advection does not
+  const double fading = std::pow(std::min(courant, 4.), 2);
   for (std::size_t i = 0; i < numbers.size(); ++i)
-    sums[Squares] += std::pow(numbers[i] / std::pow(std::max(usual, courants[i]), 2), 2);
+    sums[Squares] +=
+        std::pow(numbers[i] / (fading * std::pow(std::max(courant, courants[i]), 2)), 2);
   sums[Cells] = static_cast<double>(numbers.size());
   sumAndMaxOver(domain.comm, sums, maxima);
   largest = maxima[Diffusion];

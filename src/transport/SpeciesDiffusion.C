@@ -184,7 +184,7 @@ SpeciesDiffusion::findFluxes(Concentrations & now)
   _domain.halo.update(now.data(), now.stride());
   _domain.halo.update(_of_cells.data(), static_cast<int>(_width));
   if (_gradients)
-    _gradients->find(_of_cells.data(), _width, count);
+    _gradients->find(_of_cells.data(), _width, count, {{0, _domain.grid.owned}});
 
   // Equal waters have unlike last digits in their species, and must stay equal all the same
   const auto areEqual = [&](int row, const double * species, int cell)

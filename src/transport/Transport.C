@@ -1,10 +1,12 @@
 #include "transport/Transport.h"
 
 #include "model/Locate.h"
+#include "model/WideVectors.h"
 #include "parallel/Reduce.h"
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace poet
 {
@@ -112,38 +114,67 @@ Transport::isLong(const Movement & movement)
 }
 
 void
+Transport::load(const CellStates & cells, const std::vector<double> & water, Crossings & crossings)
+{
+  const auto copy = [&](std::size_t first, std::size_t end)
+  {
+    for (std::size_t cell = first; cell < end; ++cell)
+    {
+      simd::copy(cells.stateOf(cell), _components, _now.row(cell));
+      _now.changes.touch(cell);
+    }
+  };
+  // If the movement fails, the rows are no longer those of the cells
+  if (const auto since = std::exchange(_stored, 0); cells.state_changes)
+    cells.state_changes->forChanged(since, copy);
+  else
+    copy(0, _owned);
+  _loaded = _now.changes.bookmark();
+  for (const auto & entry : fixedCells())
+  {
+    Additions::hold(entry, water[entry.cell], _now.row(entry.cell), crossings);
+    _now.changes.touch(entry.cell);
+  }
+}
+
+void
+Transport::store(CellStates & cells)
+{
+  _now.changes.forChanged(_loaded,
+                          [&](std::size_t first, std::size_t end)
+                          {
+                            for (std::size_t cell = first; cell < end; ++cell)
+                            {
+                              simd::copy(_now.row(cell), _components, cells.stateOf(cell));
+                              if (cells.state_changes)
+                                cells.state_changes->touch(cell);
+                            }
+                          });
+  if (cells.state_changes)
+    _stored = cells.state_changes->bookmark();
+}
+
+void
 Transport::advance(const Movement & movement,
                    CellStates & cells,
                    Crossings & crossings,
                    const React & react)
 {
-  const auto load = [&](const std::vector<double> & water)
-  {
-    for (int cell = 0; cell < _owned; ++cell)
-      std::copy_n(cells.stateOf(cell), _components, _now.row(cell));
-    for (const auto & entry : fixedCells())
-      Additions::hold(entry, water[entry.cell], _now.row(entry.cell), crossings);
-  };
-  const auto store = [&]
-  {
-    for (int cell = 0; cell < _owned; ++cell)
-      std::copy_n(_now.row(cell), _components, cells.stateOf(cell));
-  };
   const auto pause = [&](double from, double to, const std::vector<bool> * only)
   {
     if (!react)
       return;
-    store();
+    store(cells);
     react(from, to, only);
-    load(movement.water_after);
+    load(cells, movement.water_after, crossings);
   };
 
-  load(movement.water_before);
+  load(cells, movement.water_before, crossings);
   if ((isLong(movement) && react) || _splitting == Splitting::Phreeqc)
     advanceInMixings(movement, crossings, pause);
   else
     advanceWhole(movement, crossings);
-  store();
+  store(cells);
   _lacks_mixings = react && _max_mixings > 1 && _mixings.needed() > 2 * _max_mixings;
 }
 
@@ -156,16 +187,22 @@ Transport::disperse(const Movement & movement,
 {
   const double dt = movement.dt / parts;
   if (_species)
+  {
     _species->advance(
         dt, static_cast<int>(std::max(std::ceil(most_of_species / parts), 3.)), _now, crossings);
+    _now.changes.touchAll();
+  }
   if (!_dispersion)
     return;
   const std::pair plan(dt, static_cast<int>(std::min(std::ceil(substeps), most_substeps)));
   // Where water flows, the splitting's error hides what more substeps of the cross terms would gain
-  const double most =
-      _mixings.flows && parts > 2 ? std::ceil(most_substeps / parts) : most_substeps;
+  const double sharing =
+      std::max(_mixings.flows && parts > 2 ? parts : 1, std::min(_mixings.courant, 4.));
   if (plan != _planned)
-    _dispersion->plan(dt, plan.second, most, is_explicit);
+    _dispersion->plan(dt,
+                      plan.second,
+                      {_mixings.flows ? 1.5 : 2, std::ceil(most_substeps / sharing)},
+                      is_explicit);
   _planned = plan;
   _dispersion->advance(_now, crossings);
 }

@@ -3,6 +3,7 @@
 #include "model/WideVectors.h"
 #include "reactor/cache/Key.h"
 
+#include <memory>
 #include <vector>
 
 namespace poet
@@ -17,8 +18,9 @@ public:
   struct Slot
   {
     Key key;
-    std::vector<double> numbers; ///< empty for a vacant key; they stay in place during a turn
-    std::uint32_t turn = 0;      ///< in which it was last used, or found vacant; 0 for a free slot
+    std::unique_ptr<double[]> numbers; ///< null for a vacant key; they stay in place during a turn
+    std::uint32_t length = 0;
+    std::uint32_t turn = 0; ///< in which it was last used, or found vacant; 0 for a free slot
   };
 
   explicit Copies(double most_bytes) : _most_bytes(most_bytes) {}
@@ -27,13 +29,18 @@ public:
   const Slot * find(const Key & key)
   {
     Slot & slot = _slots[placeOf(key)];
-    if (!slot.numbers.empty())
+    if (slot.numbers)
       slot.turn = _turn;
     return slot.turn == _turn ? &slot : nullptr;
   }
   /// Hints that the key will be looked for, and a little later that its numbers will be read
   void prefetchSlot(const Key & key) const { simd::prefetch(&_slots[key.low & _mask]); }
-  void prefetchNumbers(const Key & key) const;
+  void prefetchNumbers(const Key & key) const
+  {
+    // A copy that was used in this turn is likely still at hand
+    if (const Slot & slot = _slots[placeOf(key)]; slot.turn != _turn && slot.numbers)
+      simd::prefetch(slot.numbers.get(), slot.length);
+  }
 
   void add(const Key & key, const double * first, const double * last);
   void addVacant(const Key & key) { add(key, nullptr, nullptr); }
@@ -59,7 +66,7 @@ private:
 
   const double _most_bytes;
   std::size_t _mask = 1023, _taken = 0, _numbers = 0;
-  std::vector<Slot> _slots{_mask + 1};
+  std::vector<Slot> _slots = std::vector<Slot>(_mask + 1);
   std::uint32_t _turn = 1;
 };
 } // namespace poet

@@ -14,7 +14,30 @@ namespace poet
 class Tangent
 {
 public:
-  explicit Tangent(const double * numbers);
+  explicit Tangent(const double * numbers)
+    : _numbers(numbers),
+      _inputs(static_cast<int>(numbers[Inputs])),
+      _width(dense::padded(_inputs)),
+      _amounts(static_cast<int>(numbers[Amounts])),
+      _margins(static_cast<int>(numbers[Margins])),
+      _height(dense::padded(_amounts + _margins)),
+      _point(numbers + HeaderLength),
+      _inverse_scales(_point + _width),
+      _limits(_inverse_scales + _width),
+      _boxes(_limits + _width),
+      _metric(_boxes + _width),
+      _values(numbers + headLength(_inputs)),
+      _columns(_values + _height),
+      _variations(_columns + static_cast<std::ptrdiff_t>(_inputs) * _height),
+      _tail(_variations + _height)
+  {
+  }
+
+  /// The first numbers, which are all that distance() and child() read
+  static std::size_t headLength(int inputs)
+  {
+    return HeaderLength + static_cast<std::size_t>(4 + inputs) * dense::padded(inputs);
+  }
 
   /// The most numbers in one, for a zone, and a question and a guess of this length together
   static std::size_t mostNumbers(const Equations & equations, std::size_t tail);
@@ -26,6 +49,7 @@ public:
     double allowed = 0;  ///< the relative error of an answer
     double noise = 0;    ///< that of a solve
     double regime = 0;
+    int level = 0;                   ///< of its box
     const double * parent = nullptr; ///< the last entry that was tried in vain, if any
   };
   /// Appends the entry of the solve that the equations have just made, but for its tail
@@ -36,7 +60,7 @@ public:
   /// The same for an entry that serves no state, and only parts its box into smaller ones
   static void makeBarren(const std::vector<double> & point,
                          const std::vector<double> & scales,
-                         double priority,
+                         const Recipe & recipe,
                          std::vector<double> & out);
 
   /// For padded inputs. Sets `offsets`, which has room for two such rows. Infinite if an input
@@ -50,7 +74,7 @@ public:
   /// How much an amount changes with the inputs, in mol
   double variation(int amount) const { return _variations[amount]; }
   /// The key of the box around the offsets, among the smaller ones of the next level
-  Key child(const Key & own, int level, const double * offsets) const;
+  Key child(const Key & own, const double * offsets) const;
 
   /// The cell's next guess, then the question
   const double * tail() const { return _tail; }
@@ -71,10 +95,12 @@ private:
   };
   static constexpr int most_margins = 8;
   static std::size_t length(int inputs, int amounts, int margins);
+  /// Sets how many boxes of the next level make one unit of each input
+  static void divide(double * numbers, int level);
 
   const double * _numbers;
   int _inputs, _width, _amounts, _margins, _height;
-  const double *_point, *_inverse_scales, *_limits, *_metric, *_values, *_columns, *_variations,
-      *_tail;
+  const double *_point, *_inverse_scales, *_limits, *_boxes, *_metric, *_values, *_columns,
+      *_variations, *_tail;
 };
 } // namespace poet

@@ -35,7 +35,8 @@ public:
     const double * parent = nullptr; ///< valid until the next publish()
   };
 
-  /// Collective. `numbers` is the most that Tangent::mostNumbers() gives for a zone.
+  /// Collective. `numbers` is the most that Tangent::mostNumbers() gives for a zone. Half of its
+  /// share of the memory is for the copies.
   TangentTable(MPI_Comm comm,
                const CacheSettings & settings,
                double share,
@@ -60,14 +61,6 @@ public:
                 const Demand & demand,
                 double * next,
                 const double *& next_guess);
-  /// The first part of search(), if this rank has a copy of the entry that last served the cell.
-  /// Returns the next guess, or null.
-  const double * serveAgain(Equations & equations,
-                            const Conditions & conditions,
-                            const double * state,
-                            const double * guess,
-                            const Demand & demand,
-                            double * next);
   /// The most numbers in an entry
   std::size_t numbers() const { return _numbers; }
   /// Reads the entries that searches wait for. Returns false if there are none.
@@ -75,7 +68,7 @@ public:
   /// After fetch(): whether a search that waited for an entry of its own boxes has found none
   bool isVacant(const Search & search)
   {
-    return search.key != Key() && _copies.find(search.key)->numbers.empty();
+    return search.key != Key() && !_copies.find(search.key)->numbers;
   }
   /// Of the entry that last served the cell with this guess
   static Key lastKey(const Equations & equations, const double * guess)

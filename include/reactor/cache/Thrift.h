@@ -41,17 +41,16 @@ public:
   /// Credits entries that come from another run
   void grant(double entries);
   /**
-   * The chance with which a miss should make an entry for a box of that level. Few cells return to
-   * a small box, and chance picks those to which most do.
+   * The chance with which a miss should make an entry for a box of that level. Once there are
+   * many, few cells return to a small box, and chance picks those to which most do.
    */
   double admission(int level) const;
-  /// Of a cell, by whether the table served it in the last step and whether that entry has failed
-  /// now
-  double expectedCost(bool served, bool failed) const;
+  /// Of a cell, by whether the table is likely to serve it
+  double expectedCost(bool served) const;
   bool frugal() const { return memory[Frugal] != 0; }
 
   /// All that a checkpoint needs
-  std::vector<double> memory{0, first_credit, 3, 0};
+  std::vector<double> memory{0, first_credit, 3, 0, 0};
 
 private:
   enum Memory
@@ -59,7 +58,8 @@ private:
     Frugal,
     Credit,
     Work,
-    Steps
+    Steps,
+    Entries
   };
   static constexpr double first_credit = 2000;
   static constexpr std::size_t registers = 32;

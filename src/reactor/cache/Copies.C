@@ -11,25 +11,17 @@ constexpr std::uint32_t lifetime = 8;
 } // namespace
 
 void
-Copies::prefetchNumbers(const Key & key) const
-{
-  // A copy that was used in this turn is likely still at hand
-  if (const Slot & slot = _slots[placeOf(key)]; slot.turn != _turn && !slot.numbers.empty())
-    simd::prefetch(slot.numbers.data(), slot.numbers.size());
-}
-
-void
 Copies::rebuild(std::uint32_t oldest)
 {
   std::vector<Slot> kept;
   _numbers = 0;
   for (Slot & slot : _slots)
-    if (slot.turn >= (slot.numbers.empty() ? _turn : oldest))
+    if (slot.turn >= (slot.numbers ? oldest : _turn))
     {
-      _numbers += slot.numbers.size();
+      _numbers += slot.length;
       kept.push_back(std::move(slot));
     }
-  while (4 * kept.size() > _mask)
+  while (3 * kept.size() > _mask)
     _mask = 2 * _mask + 1;
   _slots.clear();
   _slots.resize(_mask + 1);
@@ -45,8 +37,11 @@ Copies::add(const Key & key, const double * first, const double * last)
     rebuild(1);
   Slot & slot = _slots[placeOf(key)];
   _taken += slot.turn == 0;
-  slot = {key, {first, last}, _turn};
-  _numbers += slot.numbers.size();
+  slot = {key, nullptr, static_cast<std::uint32_t>(last - first), _turn};
+  if (first != last)
+    slot.numbers.reset(new double[slot.length]);
+  std::copy(first, last, slot.numbers.get());
+  _numbers += slot.length;
 }
 
 void
@@ -74,12 +69,12 @@ Copies::store() const
 {
   std::vector<double> stored{static_cast<double>(_turn)};
   for (const Slot & slot : _slots)
-    if (!slot.numbers.empty())
+    if (slot.numbers)
     {
       for (const std::uint64_t whole :
-           {slot.key.high, slot.key.low, std::uint64_t{slot.turn}, slot.numbers.size()})
+           {slot.key.high, slot.key.low, std::uint64_t{slot.turn}, std::uint64_t{slot.length}})
         stored.push_back(static_cast<double>(whole));
-      stored.insert(stored.end(), slot.numbers.begin(), slot.numbers.end());
+      stored.insert(stored.end(), slot.numbers.get(), slot.numbers.get() + slot.length);
     }
   return stored;
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cmath>
 #include <cstring>
+#include <utility>
 
 namespace poet
 {
@@ -32,11 +33,17 @@ Settling::Settling(const StateLayout & layout)
     _offsets.push_back(variable.is_signed ? signed_offset : 0);
 }
 
-void
-Settling::setScales(const double * largest)
+bool
+Settling::prepare(const double * largest, double dt)
 {
+  bool same = std::exchange(_step, leadingBits(dt, 0)) == leadingBits(dt, 0);
   for (std::size_t c = StateLayout::first_element; c < _components; ++c)
-    _traces[c] = trace_part * largest[c];
+  {
+    // A power of 2, which seldom changes
+    const double trace = largest[c] > 0 ? std::ldexp(1., std::ilogb(trace_part * largest[c])) : 0;
+    same &= std::exchange(_traces[c], trace) == trace;
+  }
+  return same;
 }
 
 bool
@@ -49,9 +56,9 @@ Settling::isInert(const double * before, const double * after) const
 }
 
 double
-Settling::digest(const double * state, double celsius, double dt, std::uint64_t seed) const
+Settling::digest(const double * state, double celsius, bool has_rates, std::uint64_t seed) const
 {
-  RunningDigest digest(seed ^ leadingBits(celsius, kept_bits) ^ leadingBits(dt, 0) << 44);
+  RunningDigest digest(seed ^ leadingBits(celsius, kept_bits) ^ (has_rates ? _step : 0) << 44);
   for (std::size_t v = 0; v < _offsets.size(); ++v)
     // No reaction has seen an element that was absent, so its arrival counts
     digest.addBits(state[v] < _traces[v] ? state[v] > constants::least_element

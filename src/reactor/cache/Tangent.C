@@ -97,8 +97,8 @@ yardsticks(const Equations & equations,
 std::size_t
 Tangent::length(int inputs, int amounts, int margins)
 {
-  const std::size_t width = dense::padded(inputs), height = dense::padded(amounts + margins);
-  return HeaderLength + (3 + inputs) * width + (2 + inputs) * height;
+  const std::size_t height = dense::padded(amounts + margins);
+  return headLength(inputs) + (2 + inputs) * height;
 }
 
 std::size_t
@@ -115,24 +115,6 @@ Tangent::mostNumbers(const Equations & equations, std::size_t tail)
                            whole.holdings.size() + phases + reactants,
                            most_margins));
   return most + tail;
-}
-
-Tangent::Tangent(const double * numbers)
-  : _numbers(numbers),
-    _inputs(static_cast<int>(numbers[Inputs])),
-    _width(dense::padded(_inputs)),
-    _amounts(static_cast<int>(numbers[Amounts])),
-    _margins(static_cast<int>(numbers[Margins])),
-    _height(dense::padded(_amounts + _margins)),
-    _point(numbers + HeaderLength),
-    _inverse_scales(_point + _width),
-    _limits(_inverse_scales + _width),
-    _metric(_limits + _width),
-    _values(row(_metric, _inputs, _width)),
-    _columns(_values + _height),
-    _variations(row(_columns, _inputs, _height)),
-    _tail(_variations + _height)
-{
 }
 
 POET_WIDEST_VECTORS double
@@ -192,27 +174,37 @@ Tangent::predict(const double * offsets, double * amounts) const
 }
 
 Key
-Tangent::child(const Key & own, int level, const double * offsets) const
+Tangent::child(const Key & own, const double * offsets) const
 {
   constexpr int most_inputs = 128;
-  std::array<double, most_inputs> box; // NOLINT(cppcoreguidelines-pro-type-member-init)
+  constexpr double rounding = 0x1.8p52; // a sum with this has no fraction
+  std::array<double, most_inputs> box;  // NOLINT(cppcoreguidelines-pro-type-member-init)
   const int count = std::min(_inputs, most_inputs);
   for (int j = 0; j < count; ++j)
+    box[j] = offsets[j] * _boxes[j] + rounding;
+  return shortKeyOf(box.data(), count, own.low ^ own.high << 12);
+}
+
+void
+Tangent::divide(double * numbers, int level)
+{
+  const Tangent view(numbers);
+  for (int j = 0; j < view._inputs; ++j)
   {
     // The first boxes are as wide as each input alone allows; later ones heed all together
-    const double * metric = row(_metric, j, _width);
-    const double curvature = level == 0 ? metric[j] : std::accumulate(metric, metric + _inputs, 0.);
-    const double per_box = std::max(std::sqrt(curvature / _numbers[Allowed]), _limits[j]) *
-                           (0.5 + 0.25 * level * level);
-    box[j] = std::floor(offsets[j] * _inverse_scales[j] * per_box + 0.5) + 0.;
+    const double * metric = row(view._metric, j, view._width);
+    const double curvature =
+        level == 0 ? metric[j] : std::accumulate(metric, metric + view._inputs, 0.);
+    numbers[view._boxes - numbers + j] =
+        std::max(std::sqrt(curvature / numbers[Allowed]), view._limits[j]) *
+        (0.5 + 0.25 * level * level) * view._inverse_scales[j];
   }
-  return shortKeyOf(box.data(), count, own.low ^ own.high << 12);
 }
 
 void
 Tangent::makeBarren(const std::vector<double> & point,
                     const std::vector<double> & scales,
-                    double priority,
+                    const Recipe & recipe,
                     std::vector<double> & out)
 {
   const int inputs = static_cast<int>(point.size()), width = dense::padded(inputs);
@@ -220,7 +212,7 @@ Tangent::makeBarren(const std::vector<double> & point,
   out.resize(start + length(inputs, 0, 0));
   double * numbers = &out[start];
   // Positive numbers then compare as their bytes do, from the first
-  const auto rank = __builtin_bswap64(static_cast<std::uint64_t>(priority * 0x1p48) << 16);
+  const auto rank = __builtin_bswap64(static_cast<std::uint64_t>(recipe.priority * 0x1p48) << 16);
   std::memcpy(numbers + Priority, &rank, sizeof rank);
   numbers[Reach] = -1;
   numbers[Allowed] = 1;
@@ -231,6 +223,7 @@ Tangent::makeBarren(const std::vector<double> & point,
     numbers[HeaderLength + width + j] = scales[j] > 0 ? 1 / scales[j] : 0;
     numbers[HeaderLength + 2 * width + j] = 4;
   }
+  divide(numbers, recipe.level);
 }
 
 void
@@ -262,7 +255,7 @@ Tangent::make(const Equations & equations,
     ++kept;
 
   const std::size_t start = out.size();
-  makeBarren(linear.point, linear.scales, recipe.priority, out);
+  makeBarren(linear.point, linear.scales, recipe, out);
   out.resize(start + length(inputs, amounts, kept));
   double * numbers = &out[start];
   numbers[Allowed] = recipe.allowed / (magnifies(equations, linear) ? of_growth : 1);
@@ -328,6 +321,8 @@ Tangent::make(const Equations & equations,
           entry = std::max(entry, weights[i] * heat_capacity_curvature);
       }
   }
+
+  divide(numbers, recipe.level);
 
   // The parent's answer for this state shows how the error compares with the distance
   double curvature = unconfirmed_curvature;

@@ -45,8 +45,8 @@ TangentTable::TangentTable(MPI_Comm comm,
                            std::size_t numbers)
   : _layout(layout),
     _numbers(numbers),
-    _table(comm, settings, share, numbers * sizeof(double)),
-    _copies(settings.memory_per_rank * 1e6),
+    _table(comm, settings, share / 2, numbers * sizeof(double)),
+    _copies(settings.memory_per_rank * 1e6 * share / 2),
     _totals(numbers),
     _inputs(numbers),
     _offsets(numbers),
@@ -156,25 +156,6 @@ TangentTable::serve(Equations & equations,
   return equations.write(basis, _amounts.data(), next);
 }
 
-const double *
-TangentTable::serveAgain(Equations & equations,
-                         const Conditions & conditions,
-                         const double * state,
-                         const double * guess,
-                         const Demand & demand,
-                         double * next)
-{
-  const Copies::Slot * slot = _copies.find(lastKey(equations, guess));
-  if (!slot || slot->numbers.empty())
-    return nullptr;
-  const Tangent entry(slot->numbers.data());
-  const Basis * basis = locate(equations, conditions.temperature, state, guess);
-  return basis && entry.regime() == regimeOf(equations, *basis, conditions) &&
-                 serve(equations, *basis, entry, demand, next)
-             ? entry.tail()
-             : nullptr;
-}
-
 TangentTable::Search
 TangentTable::search(Equations & equations,
                      const Conditions & conditions,
@@ -199,10 +180,9 @@ TangentTable::search(Equations & equations,
   };
   const auto copyOf = [&](const Key & key, Search::Outcome if_vacant) -> const double *
   {
-    _copies.prefetchNumbers(key);
     const Copies::Slot * slot = _copies.find(key);
-    if (slot && !slot->numbers.empty())
-      return slot->numbers.data();
+    if (slot && slot->numbers)
+      return slot->numbers.get();
     search.outcome = slot ? if_vacant : Search::Waiting;
     if (!slot && (_wanted.empty() || _wanted.back() != key))
       _wanted.push_back(key);
@@ -227,10 +207,11 @@ TangentTable::search(Equations & equations,
     const double * numbers = copyOf(search.key, Search::Vacant);
     if (!numbers)
       break;
+    simd::prefetch(numbers, Tangent::headLength(static_cast<int>(_input_count)));
     const Tangent entry(search.parent = numbers);
     if (serves(entry))
       break;
-    search.key = entry.child(search.key, search.level, _offsets.data());
+    search.key = entry.child(search.key, _offsets.data());
   }
   return search;
 }
@@ -289,10 +270,11 @@ TangentTable::solveAndOffer(Equations & equations,
   // Even a solve that is of no use takes its key, or which one does would depend on the ranks
   const std::size_t start = _offered.size();
   recipe.parent = search.parent;
+  recipe.level = search.level;
   if (_linear.valid)
     Tangent::make(equations, _linear, recipe, _offered);
   else
-    Tangent::makeBarren(_point, _scales, recipe.priority, _offered);
+    Tangent::makeBarren(_point, _scales, recipe, _offered);
   _offered.insert(_offered.end(), guess, guess + _layout.guesses);
   double * notes = equations.equilibrium.guess.notes(&_offered[_offered.size() - _layout.guesses]);
   notes[Guess::Calm] = 1;

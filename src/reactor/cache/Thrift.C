@@ -25,17 +25,19 @@ double
 Thrift::admission(int level) const
 {
   constexpr int sure_levels = 2;
-  return level < sure_levels
-             ? 1
-             : (memory[Work] + solve_overhead) / entry / (2 << (level - sure_levels));
+  constexpr double few_entries = 4000;
+  if (level < sure_levels || memory[Entries] < few_entries)
+    return 1;
+  return std::max(few_entries * few_entries / (memory[Entries] * memory[Entries]),
+                  (memory[Work] + solve_overhead) / entry / (2 << (level - sure_levels)));
 }
 
 double
-Thrift::expectedCost(bool served, bool failed) const
+Thrift::expectedCost(bool served) const
 {
   const double solve = memory[Work] + solve_overhead;
-  // One served cell in about twenty misses next, or in five of those that have left their entry
-  return served ? lookup + (solve + entry / 2) / (failed ? 5 : 20) : solve;
+  // One served cell in about twenty misses next, and many misses make an entry
+  return served ? lookup + (solve + entry / 2) / 20 : solve;
 }
 
 void
@@ -62,6 +64,7 @@ Thrift::endStep(const double * maxima, double work)
       count = size * std::log(size / empty);
   }
   _registers.fill(0);
+  memory[Entries] += counts[Entry];
 
   if (work > 0)
     memory[Work] += (work - memory[Work]) / 8;

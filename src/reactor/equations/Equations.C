@@ -1,5 +1,6 @@
 #include "reactor/equations/Equations.h"
 
+#include "model/WideVectors.h"
 #include "reactor/equations/Constants.h"
 
 #include <algorithm>
@@ -36,7 +37,7 @@ Equations::write(const Basis & basis, const double * amounts, double * next) con
 {
   const Inventory & inventory = equilibrium.inventory;
   const double * state = inventory.state;
-  std::copy_n(state, layout.width(), next);
+  simd::copy(state, layout.width(), next);
   // Less is a ghost, or a member of a mixture that is absent
   constexpr double none = 1e-45;
   bool feasible = true;

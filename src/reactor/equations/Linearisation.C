@@ -1,5 +1,6 @@
 #include "reactor/equations/Linearisation.h"
 
+#include "model/WideVectors.h"
 #include "reactor/equations/Constants.h"
 
 #include <algorithm>
@@ -29,7 +30,8 @@ Linearisation::inputsOf(const Basis & basis,
                         const double * state,
                         double * inputs)
 {
-  inputs = std::copy_n(totals, basis.free, inputs);
+  simd::copy(totals, basis.free, inputs);
+  inputs += basis.free;
   *inputs++ = totals[basis.waterRow()];
   for (const auto & reactant : system.reactants)
     *inputs++ = std::max(state[reactant.variable], 0.);
