@@ -84,8 +84,9 @@ Dispersion::plan(double dt, int substeps, CrossSubsteps cross, bool is_explicit)
   _petsc_system.reset();
   _series.clear();
   _change.clear();
-  // Up to a diffusion number of 1, the series leaves no cell negative
-  if (const double needed = std::ceil(fastestRate() * dt * (1 - 1e-9));
+  // Up to a diffusion number of 1, the series leaves no cell negative. The count changes a little
+  // before that, so that it stays where round parameters are nudged for a derivative.
+  if (const double needed = std::ceil(fastestRate() * dt * 1.002);
       !is_explicit && !LinearSystem::hasOptions("dispersion") &&
       needed <= _substeps * (_cross ? series_with_cross_terms : series_for_solve))
   {
