@@ -7,6 +7,7 @@ headline     the 2D dolomite example, against the last release
 systems      coverage, errors and gain on bench/systems and on --models; systems:NAME:... picks some
 field        whole runs in 3D against the last release; field:CELLS:... gives the sizes
 peers        a plain loop over PhreeqcRM, and Reaktoro, on a column; peers:FOLDER takes your own
+modflow      dispersion in 3D, against MODFLOW 6's transport model; needs mf6
 derivative   finite differences in a rate constant; derivative:FOLDER takes your own model
 solves       mode = off against a plain loop over PhreeqcRM, in 2D
 reuse        solves with changing steps, and with the cache file of a related run
@@ -25,6 +26,7 @@ from pathlib import Path
 
 from cache import derivative, digits, field, headline, reuse, solves, systems
 from cache.running import ENVIRONMENT, ROOT, Options, RunFailed
+from peers import modflow_dispersion
 from peers import table as peers
 
 
@@ -40,6 +42,7 @@ BENCHMARKS: dict[str, Callable[..., None]] = {
     "systems": systems.main,
     "field": field.main,
     "peers": peers.main,
+    "modflow": modflow_dispersion.main,
     "derivative": derivative.main,
     "solves": solves.main,
     "reuse": reuse.main,

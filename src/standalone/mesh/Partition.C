@@ -6,6 +6,7 @@
 #include "parallel/Reduce.h"
 #include "parallel/Shares.h"
 
+#include <algorithm>
 #include <cstring>
 #include <limits>
 #include <numeric>
@@ -37,9 +38,11 @@ sortable(double coordinate)
   return (bits & sign) != 0 ? ~bits : bits | sign;
 }
 
-/// Of each group, the axis along which its centres spread most
-std::vector<std::size_t>
-longestAxes(MPI_Comm comm,
+using Axes = std::array<std::size_t, 3>;
+
+/// Of each group, the axes by how far its centres spread along them, the longest first
+std::vector<Axes>
+sortedAxes(MPI_Comm comm,
             const std::vector<Point> & centres,
             const std::vector<int> & group_of,
             std::size_t groups)
@@ -53,11 +56,13 @@ longestAxes(MPI_Comm comm,
       pair[1] = std::max(pair[1], -centres[cell][axis]);
     }
   sumAndMaxOver(comm, none, extremes);
-  std::vector<std::size_t> axes;
+  std::vector<Axes> axes;
   for (const double * of = extremes.data(); axes.size() < groups; of += 6)
   {
     const Point extent{of[0] + of[1], of[2] + of[3], of[4] + of[5]};
-    axes.push_back(std::max_element(extent.begin(), extent.end()) - extent.begin());
+    Axes & order = axes.emplace_back(Axes{0, 1, 2});
+    std::stable_sort(
+        order.begin(), order.end(), [&](auto a, auto b) { return extent[a] > extent[b]; });
   }
   return axes;
 }
@@ -110,11 +115,12 @@ ownersOf(MPI_Comm comm, const std::vector<Point> & centres)
   // The last group is the largest. The lower half of a single rank is empty, and is never split.
   while (groups.back().ranks > 1)
   {
-    const auto axes = longestAxes(comm, centres, group_of, groups.size());
+    const auto axes = sortedAxes(comm, centres, group_of, groups.size());
     const auto digit_of = [&](int cell, int place)
     {
-      const std::uint64_t word = place < digits_in_word
-                                     ? sortable(centres[cell][axes[group_of[cell]]])
+      const int turn = place / digits_in_word;
+      const std::uint64_t word = turn < 3
+                                     ? sortable(centres[cell][axes[group_of[cell]][turn]])
                                      : static_cast<std::uint64_t>(shares.first() + cell);
       return static_cast<int>((word << digit_bits * (place % digits_in_word)) >> (64 - digit_bits));
     };

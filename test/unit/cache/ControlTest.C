@@ -65,6 +65,19 @@ TEST(ErrorBudget, DoesNotBlameTheTableForTheIntegrator)
   EXPECT_TRUE(budget.isStrained());
 }
 
+TEST(Thrift, AdmitsFewerSmallBoxesOnceThereAreManyEntries)
+{
+  Thrift thrift;
+  addStep(thrift, 900, 500);
+  EXPECT_EQ(thrift.admission(4), 1);
+  for (int step = 0; step < 100; ++step)
+    addStep(thrift, 900, 500);
+  EXPECT_EQ(thrift.admission(1), 1);
+  EXPECT_LT(thrift.admission(2), 0.5);
+  EXPECT_LT(thrift.admission(4), thrift.admission(2));
+  EXPECT_GT(thrift.admission(4), 0);
+}
+
 TEST(Thrift, TurnsFrugalOnlyWhereEntriesAreNotUsedAndTriesAgain)
 {
   Thrift paying, wasting;

@@ -3,6 +3,7 @@
 #include "parallel/Collective.h"
 #include "parallel/Reduce.h"
 #include "reactor/Reactor.h"
+#include "state/ChangeLog.h"
 
 #include <gtest/gtest.h>
 
@@ -177,6 +178,42 @@ TEST(SettledCells, CostNoSolveUntilTheirWaterChanges)
   EXPECT_EQ(work(1), 1);
   tanks.cells.stateOf(1)[StateLayout::water] *= 1 + 1e-7;
   EXPECT_GE(work(1), 1);
+}
+
+TEST(SettledCells, AreNotEvenLookedAtWhileTheirLogShowsNoChange)
+{
+  Tanks logged(MPI_COMM_SELF, "exchange", table()), plain(MPI_COMM_SELF, "exchange", table());
+  ChangeLog states(all_cells), reported(all_cells);
+  for (Tanks * tanks : {&logged, &plain})
+    tanks->run(0, 5);
+  logged.cells.state_changes = &states;
+  logged.cells.reported_changes = &reported;
+  const auto rest = [&]
+  {
+    for (int step = 0; step < 4; ++step)
+      for (Tanks * tanks : {&logged, &plain})
+        EXPECT_TRUE(tanks->reactor.react(tanks->cells, 0, 86400, {false, {7}}).solved);
+  };
+  const auto dilute = [&](std::size_t cell)
+  {
+    for (Tanks * tanks : {&logged, &plain})
+      tanks->cells.stateOf(cell)[StateLayout::water] *= 1.01;
+  };
+  rest();
+  const auto before = states.bookmark();
+  dilute(100);
+  states.touch(100);
+  rest();
+  EXPECT_EQ(logged.cells.state, plain.cells.state);
+  EXPECT_EQ(logged.cells.reported, plain.cells.reported);
+  EXPECT_EQ(logged.reactor.counts().hits, plain.reactor.counts().hits);
+  EXPECT_FALSE(states.changed(200, before));
+
+  dilute(200);
+  const std::vector<double> unnoticed = logged.cells.state;
+  rest();
+  EXPECT_EQ(logged.cells.state, unnoticed);
+  EXPECT_NE(plain.cells.state, unnoticed);
 }
 
 TEST(Loans, SpreadTheWorkOfOneRankOverAllAndKeepItsBits)
