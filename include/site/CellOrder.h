@@ -3,8 +3,6 @@
 #include "model/Grid.h"
 #include "storage/FileOrder.h"
 
-#include <unordered_map>
-
 namespace poet
 {
 /// Between the mesh file's order of cells, in which a site's data come, and the ranks' own cells
@@ -17,7 +15,7 @@ public:
     WithRouting
   };
 
-  /// Collective
+  /// Collective. The grid must outlive it.
   CellOrder(MPI_Comm comm, const Grid & grid, Cells which = Cells::OfMesh);
 
   /// The rank of each of these cells, which must exist. Collective.
@@ -27,7 +25,8 @@ public:
 
 private:
   MPI_Comm _communicator;
+  const Grid & _grid;
   std::vector<double> _slab_owners;
-  std::unordered_map<std::int64_t, int> _own_cells;
+  std::vector<int> _by_id; ///< the owned cells
 };
 } // namespace poet

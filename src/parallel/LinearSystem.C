@@ -115,6 +115,7 @@ struct LinearSystem::Implementation
 
   std::string name;
   int owned = 0;
+  bool joins_cells = false; ///< no coupling is negative, so the first level can coarsen twice
   PetscOwned<Mat, MatDestroy> matrix;
   PetscOwned<Vec, VecDestroy> values;
   PetscOwned<KSP, KSPDestroy> solver;
@@ -131,6 +132,7 @@ LinearSystem::LinearSystem(Domain & domain,
   auto & self = *_implementation;
   self.name = name;
   self.owned = domain.grid.owned;
+  self.joins_cells = true;
   petscCheck(MatCreate(domain.comm, self.matrix.address()));
   assemble(domain, diagonal, coupling, self.matrix);
   self.setUp(domain.comm, preconditioner, tolerance);
@@ -176,7 +178,15 @@ LinearSystem::Implementation::setUp(MPI_Comm comm, Preconditioner preconditioner
     options.set(pc + "hypre_boomeramg_coarsen_type", "HMIS");
     options.set(pc + "hypre_boomeramg_interp_type", "ext+i");
     options.set(pc + "hypre_boomeramg_P_max", "4");
-    options.set(pc + "hypre_boomeramg_relax_type_all", "l1scaled-SOR/Jacobi");
+    if (joins_cells)
+      options.set(pc + "hypre_boomeramg_agg_nl", "1");
+    // One sweep each way keeps the cycle symmetric, at half the work of symmetric sweeps
+    if (!hasOptions(name + "_pc_hypre_boomeramg_relax_type"))
+    {
+      options.set(pc + "hypre_boomeramg_relax_type_down", "l1-Gauss-Seidel");
+      options.set(pc + "hypre_boomeramg_relax_type_up", "backward-l1-Gauss-Seidel");
+      options.set(pc + "hypre_boomeramg_no_CF", "true");
+    }
 #else
     options.set(pc + "type", PCGAMG);
 #endif

@@ -20,11 +20,15 @@ idsOf(const Grid & grid, CellOrder::Cells which)
 CellOrder::CellOrder(MPI_Comm comm, const Grid & grid, Cells which)
   : FileOrder(
         comm, idsOf(grid, which), which == Cells::OfMesh ? grid.totalInMesh() : grid.total_cells),
-    _communicator(comm)
+    _communicator(comm),
+    _grid(grid)
 {
   for (int cell = 0; cell < grid.owned && grid.cells[cell].id < total(); ++cell)
-    _own_cells[grid.cells[cell].id] = cell;
-  _slab_owners = toFile(std::vector<double>(_own_cells.size(), rankOf(comm)));
+    _by_id.push_back(cell);
+  std::sort(_by_id.begin(),
+            _by_id.end(),
+            [&](int a, int b) { return grid.cells[a].id < grid.cells[b].id; });
+  _slab_owners = toFile(std::vector<double>(_by_id.size(), rankOf(comm)));
 }
 
 std::vector<int>
@@ -37,7 +41,8 @@ CellOrder::owners(const std::vector<std::int64_t> & ids) const
 int
 CellOrder::own(std::int64_t id) const
 {
-  const auto found = _own_cells.find(id);
-  return found == _own_cells.end() ? -1 : found->second;
+  const auto found = std::partition_point(
+      _by_id.begin(), _by_id.end(), [&](int cell) { return _grid.cells[cell].id < id; });
+  return found != _by_id.end() && _grid.cells[*found].id == id ? *found : -1;
 }
 } // namespace poet

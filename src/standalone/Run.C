@@ -13,6 +13,7 @@
 #include "storage/Files.h"
 
 #include <list>
+#include <utility>
 
 namespace poet
 {
@@ -41,10 +42,11 @@ optionsFor(const Problem & problem, const Console & console)
   return options;
 }
 
+/// Takes the mesh, which would add to the run's peak of memory: the first solve of the flow
 Grid
-gridOf(MPI_Comm comm, const Problem & problem)
+takeGrid(MPI_Comm comm, Problem & problem)
 {
-  Grid grid = buildGrid(problem.mesh);
+  Grid grid = buildGrid(std::exchange(problem.mesh, {}));
   if (problem.radial_axis >= 0)
     together(comm, [&] { revolve(grid, problem.radial_axis); });
   return grid;
@@ -54,19 +56,17 @@ gridOf(MPI_Comm comm, const Problem & problem)
 class Transient
 {
 public:
-  Transient(MPI_Comm comm, const Problem & problem, const Input & input, Console & console)
+  Transient(MPI_Comm comm, Problem & problem, const Input & input, Console & console)
     : _steps(problem.executioner),
       _console(console),
-      _grid(gridOf(comm, problem)),
+      _exodus(exodusOf(comm, problem)),
+      _grid(takeGrid(comm, problem)),
       _simulation(comm, problem.settings, _grid, optionsFor(problem, console)),
       _control(_simulation, problem.outputs.recorder)
   {
     HostFiles files{input.files(), {}};
     for (const auto & output : problem.outputs.exodus)
-    {
-      _exodus.emplace_back(comm, problem.mesh, output);
       files.series.push_back(output.file);
-    }
     _control.addFiles(files);
     showNotices();
   }
@@ -111,6 +111,14 @@ private:
     ExodusOutput output;
     ExodusWriter writer;
   };
+
+  static std::list<Exodus> exodusOf(MPI_Comm comm, const Problem & problem)
+  {
+    std::list<Exodus> all;
+    for (const auto & output : problem.outputs.exodus)
+      all.emplace_back(comm, problem.mesh, output);
+    return all;
+  }
 
   bool isOver() const { return _steps.isOver(_simulation.summary().step, _simulation.time()); }
 
@@ -178,10 +186,10 @@ private:
 
   ExecutionerBlock _steps;
   Console & _console;
+  std::list<Exodus> _exodus;
   Grid _grid;
   Simulation _simulation;
   RunControl _control;
-  std::list<Exodus> _exodus;
 };
 
 void
@@ -215,7 +223,6 @@ runInput(MPI_Comm comm, const CommandLine & command, Input & input)
   console.say(banner() + ": " + std::to_string(problem.mesh.total_cells) + " cells on " +
               std::to_string(ranks) + (ranks == 1 ? " rank" : " ranks"));
   Transient transient(comm, problem, input, console);
-  problem.mesh = {};
   if (command.check_input)
     transient.check();
   else
