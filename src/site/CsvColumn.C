@@ -4,9 +4,9 @@
 #include "model/PlainText.h"
 #include "model/Text.h"
 #include "parallel/Collective.h"
-#include "parallel/FileShare.h"
 #include "parallel/Reduce.h"
 #include "parallel/Shares.h"
+#include "site/CsvLines.h"
 
 #include <algorithm>
 #include <array>
@@ -32,59 +32,6 @@ bool
 isAmong(const std::string & word, std::initializer_list<const char *> known)
 {
   return std::find(known.begin(), known.end(), word) != known.end();
-}
-
-/// The text of a file from some line on, which grows as it is needed. Each line has its end.
-class Lines
-{
-public:
-  Lines(FileShare & file, std::size_t first) : _file(&file), _next(first) {}
-
-  /// Adds a line, unless the file has reached this byte or its end
-  bool extend(std::size_t until = std::string::npos)
-  {
-    if (_next >= std::min(until, _file->size()))
-      return false;
-    _file->readLine(_next, _line);
-    text.append(_line).push_back('\n');
-    return true;
-  }
-  bool reaches(std::size_t place) { return place < text.size() || extend(); }
-
-  /// Where the quotes that open at `start` close, or npos
-  std::size_t closingQuote(std::size_t start)
-  {
-    for (std::size_t place = start + 1; reaches(place); ++place)
-      if (text[place] == '"' && text[++place] != '"')
-        return place - 1;
-    return std::string::npos;
-  }
-
-  std::string text;
-
-private:
-  FileShare * _file;
-  std::size_t _next;
-  std::string _line;
-};
-
-/// The cells of the row at `place`, which moves on to the next row. Quotes may hold line breaks.
-Row
-readRow(Lines & lines, std::size_t & place, char separator)
-{
-  const std::string & text = lines.text;
-  const std::string ends = separator == ' ' ? " \t\n" : std::string{separator, '\n'};
-  const char * const padding = separator == '\t' ? " " : " \t";
-  Row row;
-  for (char last = 0; last != '\n'; last = text[place++])
-  {
-    place = text.find_first_not_of(padding, place);
-    const auto close = text[place] == '"' ? lines.closingQuote(place) : std::string::npos;
-    const auto end = text.find_first_of(ends, close == std::string::npos ? place : close);
-    row.push_back(trimmed(text.substr(place, end - place), " \t\""));
-    place = end;
-  }
-  return row;
 }
 
 /// Without the empty cells at its end
@@ -206,7 +153,7 @@ public:
 
   CsvColumn read()
   {
-    std::optional<Lines> own;
+    std::optional<CsvLines> own;
     together(_comm, [&] { own = ownLines(); });
     const Shares lines(_comm, std::count(own->text.begin(), own->text.end(), '\n'));
     std::int64_t body = 0;
@@ -236,12 +183,12 @@ public:
   }
 
 private:
-  Lines ownLines()
+  CsvLines ownLines()
   {
     if (_bytes.size() == 0)
       throw Error("The file '" + _file + "' is empty or cannot be read.");
     const auto [first, last] = _bytes.part(true);
-    Lines lines(_bytes, first);
+    CsvLines lines(_bytes, first);
     while (lines.extend(last))
       ;
     if (lines.text.find('\0') != std::string::npos)
@@ -335,7 +282,7 @@ private:
     while (_lines_read < end && _lines.reaches(_place))
     {
       auto place = _place;
-      row = readRow(_lines, place, _separator);
+      row = _lines.readRow(place, _separator);
       const bool is_comment = row[0][0] == '#' && lowerCase(row[0]) != "#n/a";
       advance(is_comment ? _text.find('\n', _place) + 1 : place);
       if (!is_comment && widthOf(row) > 0)
@@ -360,7 +307,7 @@ private:
       for (const char separator : separators)
       {
         auto end = start;
-        Row row = readRow(_lines, end, separator);
+        Row row = _lines.readRow(end, separator);
         if (separator == ' ' && row[0] == "#") // as NumPy writes a header
           row.erase(row.begin());
         for (const auto & heading : row)
@@ -461,7 +408,7 @@ private:
   const std::string _file, _name;
   const FieldKind & _kind;
   FileShare _bytes;
-  Lines _lines;
+  CsvLines _lines;
   const std::string & _text = _lines.text;
   std::size_t _place = 0;
   int _line = 0, _lines_read = 0;

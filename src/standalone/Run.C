@@ -85,6 +85,7 @@ public:
     try
     {
       begin(recover);
+      dropCorners();
       while (!isOver() && !_control.stopped())
         step();
       _simulation.finish();
@@ -143,6 +144,14 @@ private:
     // After a recovery too, for the run may have failed in writing this step
     writeExodus(isOver());
     _console.begin(_simulation.summary());
+  }
+
+  /// Only the set-up and the mesh's file need them, and they are a twentieth of a run's memory
+  void dropCorners()
+  {
+    _grid.corners = std::vector<int>();
+    _grid.vertices = std::vector<Point>();
+    _grid.vertex_ids = std::vector<std::int64_t>();
   }
 
   void step()
