@@ -15,6 +15,18 @@ constexpr int most_attempts = 1000;
 constexpr double jacobian_accuracy = 2e-3;
 /// What is left of an element that is used up, as a part of the amounts that its total is made of
 constexpr double last_trace = 4e-15;
+/// What the error of a reaction that sets in counts against: a part of the water's supply, and at
+/// most so many moles. Against its own extent, the search for that moment would end in rounding.
+constexpr double onset_part = 1e-5, onset_moles = 1e-9;
+
+/// Rounded up to five bits, so that the last digits of an error do not move all later steps
+double
+roundedCount(double steps)
+{
+  constexpr int bits = 5;
+  const double unit = steps < (1 << bits) ? 1 : std::ldexp(1., std::ilogb(steps) + 1 - bits);
+  return unit * std::ceil(steps / unit);
+}
 } // namespace
 
 Kinetics::Kinetics(Equilibrium & equilibrium, Rates & rates)
@@ -179,6 +191,8 @@ Kinetics::weigh(const std::vector<double> & error)
     const double relaxation = std::min(std::abs(_jacobian[k * _size + k]) * _clock.step, 1.);
     const double extent = std::max(std::abs(_next[k]), std::abs(expected));
     double scale = std::max(extent, room < HUGE_VAL ? relaxation * room : 0);
+    if (_slope[k] == 0 && _extents[k] == 0)
+      scale = std::max(scale, std::min(onset_part * room, onset_moles));
     if (_rates.weighs[k])
       scale = std::min(scale,
                        std::max(_initial[k] - _next[k], 0.) + 0.01 * std::max(_initial[k], extent));
@@ -299,7 +313,7 @@ Kinetics::advance(double time, double dt, Observer * observer)
   {
     const double left = dt - _elapsed, wanted = length;
     if (length < left)
-      length = left / std::ceil(left / length - 0.1);
+      length = left / roundedCount(left / length - 0.1);
     length = std::min(length, left);
     const double planned = length, error = attempt(length);
     if (!(error <= 1))
@@ -310,6 +324,9 @@ Kinetics::advance(double time, double dt, Observer * observer)
       continue;
     }
     const bool last = length == left;
+    bool has_set_in = false;
+    for (int k = 0; k < _reactants; ++k)
+      has_set_in |= _slope[k] == 0 && _extents[k] == 0 && _next[k] != 0;
     _elapsed += length;
     _extents = _next;
     if (!moveTo(_extents))
@@ -322,7 +339,11 @@ Kinetics::advance(double time, double dt, Observer * observer)
     }
     if (!evaluate(_extents, _elapsed, true) || !takeNode(length, false))
       return false;
-    length = length < planned ? wanted : length * std::min(0.9 / std::cbrt(error + 1e-9), 8.);
+    // The error of a step in which a reaction sets in tells nothing of the next
+    if (has_set_in)
+      length = dt;
+    else
+      length = length < planned ? wanted : length * std::min(0.9 / std::cbrt(error + 1e-9), 8.);
   }
   return false;
 }
