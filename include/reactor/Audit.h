@@ -15,4 +15,10 @@ std::string audit(Equations & equations,
                   const Conditions & conditions,
                   const double * state,
                   const double * reported);
+
+/**
+ * From 0 to 1, by the step and the leading digits of a state. An audit can tighten the integrator,
+ * so a run whose parameters are nudged for a derivative must pick the same cells.
+ */
+double steadyLot(const StateLayout & layout, const double * state, double step);
 } // namespace poet

@@ -3,6 +3,7 @@
 #include "model/Text.h"
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace poet
@@ -124,5 +125,24 @@ audit(Equations & equations,
                        : "the rate of " + equations.system.reactants[place - width - 1].name;
   return "they gave " + numberText(ours[place]) + " for " + name + " where PHREEQC gives " +
          numberText(theirs[place]);
+}
+
+double
+steadyLot(const StateLayout & layout, const double * state, double step)
+{
+  constexpr std::uint64_t odd = 0x9e3779b97f4a7c15;
+  constexpr int dropped_bits = 40;
+  // In mol/L. It hides traces, whose digits may be noise.
+  constexpr double offset = 1.1e-9;
+  std::uint64_t sum = (static_cast<std::uint64_t>(step) + 1) * odd;
+  for (std::size_t v = StateLayout::first_element; v < layout.width(); ++v)
+    if (!layout.variables[v].is_signed)
+    {
+      const double amount = state[v] + offset;
+      std::uint64_t bits = 0;
+      std::memcpy(&bits, &amount, sizeof bits);
+      sum = (sum ^ sum >> 29 ^ bits >> dropped_bits) * odd;
+    }
+  return static_cast<double>(((sum ^ sum >> 32) * odd) >> 11) * 0x1p-53;
 }
 } // namespace poet

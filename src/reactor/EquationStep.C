@@ -58,6 +58,7 @@ EquationStep::EquationStep(MPI_Comm comm,
 {
   if (settings.mode != CacheSettings::Mode::Tolerance)
     return;
+  _thrift.is_for_later_runs = !settings.save.empty();
   std::size_t numbers = 0;
   for (int zone = 0; zone < static_cast<int>(zones.size()); ++zone)
     if (zones.like(zone) == zone && zones.equations(zone))
@@ -273,7 +274,8 @@ EquationStep::solve(Task & task, bool offer)
 {
   Equations & equations = *task.equations;
   double *state = task.state, *reported = task.reported;
-  const bool audited = _counted && lot(task, SolverAudit) < solverChance();
+  const bool audited = _counted && (_table ? lot(task, SolverAudit)
+                                           : steadyLot(_layout, state, _steps)) < solverChance();
   const bool with_columns = task.read && equations.columns.any();
   _before.assign(state, state + _layout.width());
   if (audited)

@@ -15,7 +15,7 @@ constexpr double equilibrium_part = 0.03, kinetics_part = 0.3;
 /// A factor on the second, once audits find much error
 constexpr double strict_part = 0.05;
 /// With mode = equations an equilibrium is smooth enough for derivatives by finite differences
-constexpr double smooth = 1e-11;
+constexpr double smooth = 1e-12;
 } // namespace
 
 double

@@ -37,7 +37,9 @@ public:
   void grant(double entries);
   /// Of a cell in the next step, by whether the table served it in the last
   double expectedCost(bool served) const;
-  bool frugal() const { return memory[Frugal] != 0; }
+  bool frugal() const { return memory[Frugal] != 0 && !is_for_later_runs; }
+  /// Whether the table will be saved, so that entries pay even if this run has no use for them
+  bool is_for_later_runs = false;
 
   /// All that a checkpoint needs
   std::vector<double> memory{0, first_credit, 3, 0};

@@ -159,6 +159,12 @@ class Files(CacheCase):
         exact = self.run_inputs([self.input], related, f"{CACHE}mode=off")
         self.assertLess(compare(warm, exact).error, 1e-3)
 
+    def test_a_repeated_run_needs_under_half_the_solves(self):
+        cold = self.run_inputs([self.input])
+        warm = self.run_inputs([self.input], self.load)
+        self.assertLess(warm.report["equation_solves"], cold.report["equation_solves"] / 2)
+        self.assertLess(compare(warm, cold).error, 1e-3)
+
     def test_a_file_saves_solves_where_a_mineral_runs_out_within_a_step(self):
         main = [app.ROOT / "examples" / "dolomite_2d" / "input.i"]
         steps, related = (

@@ -9,7 +9,7 @@ import numpy as np
 from ensemble_case import CACHE, EnsembleCase
 
 from harness import app
-from poet_tools import PoetError, run_member
+from poet_tools import PoetError, Run, run_member
 
 VALUES = {
     "rate": 2e-9,
@@ -48,6 +48,25 @@ class Member(EnsembleCase):
 
     def test_a_derivative_is_that_of_phreeqc(self):
         self.check_derivatives(["rate"], {}, "off")
+
+    def test_neither_a_new_mineral_nor_an_audit_makes_results_jump(self):
+        """Dolomite sets in within a step. At the fine tolerance, audits tighten the integrator."""
+        for model, steps, tolerance in (
+            (app.ROOT / "examples" / "dolomite_2d", 1, 1e-3),
+            (app.ROOT / "test" / "tests" / "cases" / "dolomite_column", 30, 1e-5),
+        ):
+            fields = []
+            for nudge in (0, SCIPYS_STEP, 1e-6):
+                app.run(
+                    *("-i", model / "input.i", f"{CACHE}mode=equations"),
+                    *(f"{CACHE}tolerance={tolerance}", f"Executioner/num_steps={steps}"),
+                    f"Executioner/dt={8e5 * (1 + nudge)!r}",
+                    f"Outputs/file_base={self.folder / 'out'}",
+                )
+                fields.append(Run(self.folder / "out").field("Dolomite"))
+            slope = (fields[2] - fields[0]) / 1e-6
+            error = np.linalg.norm((fields[1] - fields[0]) / SCIPYS_STEP - slope)
+            self.assertLess(error, 0.01 * np.linalg.norm(slope), model.name)
 
     def test_faults_are_named(self):
         for values, more, message in (
