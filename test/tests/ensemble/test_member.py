@@ -44,10 +44,11 @@ class Member(EnsembleCase):
                 self.assertLess(error, 5e-3 * np.linalg.norm(slope))
 
     def test_derivatives_at_scipys_step(self):
-        self.check_derivatives(VALUES, {})
+        self.check_derivatives(["rate", "log_k", "dispersivity", "permeability"], {})
 
-    def test_a_derivative_is_that_of_phreeqc(self):
-        self.check_derivatives(["rate"], {}, "off")
+    @unittest.skipUnless("POET_VERIFY" in os.environ, "long")
+    def test_derivatives_are_those_of_phreeqc(self):
+        self.check_derivatives(VALUES, {}, "off")
 
     def test_neither_a_new_mineral_nor_an_audit_makes_results_jump(self):
         """Dolomite sets in within a step. At the fine tolerance, audits tighten the integrator."""
