@@ -35,11 +35,11 @@ constexpr double entry_format = 1;
 /// What stands before an entry's own numbers in a cache file
 enum EntryHead : std::size_t
 {
-  HeadZone,
-  HeadKey, ///< and the next: its halves
-  HeadColdest = HeadKey + 2,
-  HeadWarmest,
-  HeadLength
+  EntryZone,
+  EntryKey, ///< and the next: its halves
+  EntryColdest = EntryKey + 2,
+  EntryWarmest,
+  EntryNumbers
 };
 } // namespace
 
@@ -136,7 +136,7 @@ EquationStep::records()
 std::size_t
 EquationStep::entryWidth() const
 {
-  return _table ? HeadLength + _table->numbers() : 0;
+  return _table ? EntryNumbers + _table->numbers() : 0;
 }
 
 std::string
@@ -191,11 +191,11 @@ EquationStep::adoptEntries(const std::vector<double> & rows)
   for (const double * row = rows.data(); row < rows.data() + rows.size(); row += entryWidth())
   {
     keys.push_back(
-        {static_cast<std::uint64_t>(row[HeadKey]), static_cast<std::uint64_t>(row[HeadKey + 1])});
-    values.insert(values.end(), row + HeadLength, row + entryWidth());
+        {static_cast<std::uint64_t>(row[EntryKey]), static_cast<std::uint64_t>(row[EntryKey + 1])});
+    values.insert(values.end(), row + EntryNumbers, row + entryWidth());
     // The entries of a run with one temperature must not make it an input in this run
-    if (row[HeadWarmest] > row[HeadColdest])
-      for (const double celsius : {row[HeadColdest], row[HeadWarmest]})
+    if (row[EntryWarmest] > row[EntryColdest])
+      for (const double celsius : {row[EntryColdest], row[EntryWarmest]})
         noteTemperature(celsius);
   }
   setTemperatures(-maxOver(_comm, -_coldest), maxOver(_comm, _warmest));

@@ -13,7 +13,7 @@ namespace poet
 namespace
 {
 bool
-isDigit(char letter)
+isDecimalDigit(char letter)
 {
   return std::isdigit(static_cast<unsigned char>(letter)) != 0;
 }
@@ -24,7 +24,7 @@ remarkIn(const std::string & line)
 {
   const std::string text = lowerCase(line) + ' ';
   std::size_t at = text.find_first_not_of(" \t");
-  if (at == std::string::npos || !isDigit(text[at]))
+  if (at == std::string::npos || !isDecimalDigit(text[at]))
     return line.size();
   for (at = text.find_first_not_of("0123456789", at); at != std::string::npos;
        at = text.find(':', at))
