@@ -26,7 +26,7 @@ Thrift::admission(int level) const
 {
   constexpr int sure_levels = 2;
   constexpr double few_entries = 4000;
-  if (level < sure_levels || memory[Entries] < few_entries)
+  if (level < sure_levels || memory[Entries] < few_entries || is_for_later_runs)
     return 1;
   return std::max(few_entries * few_entries / (memory[Entries] * memory[Entries]),
                   (memory[Work] + solve_overhead) / entry / (2 << (level - sure_levels)));
