@@ -7,7 +7,8 @@ from pathlib import Path
 import flopy
 import numpy as np
 
-from cache.running import RESULTS, ROOT, Options, in_turns, seconds, show
+from cache.release import released_program
+from cache.running import RESULTS, ROOT, Options, in_turns, seconds, show, simulate
 
 LAYERS, ROWS, COLUMNS = 20, 50, 50  # cubes of 1 m
 VELOCITY = (1.5e-6, 1e-6, 0.3e-6)
@@ -74,10 +75,13 @@ def main(options: Options) -> None:
     write_transport(folder / "transport", folder / "flow")
     theirs = float(np.median([timed(folder / "transport") for _ in range(turns)]))
     model = ROOT / "bench" / "dispersion" / "input.i"
-    run = in_turns("dispersion", [model], {"": options.assignments}, turns, ranks=1)[""]
-    ours = seconds(run, "transport") / COMPONENTS
+    runs = {
+        "release": simulate("dispersion", [model], ranks=1, program=released_program(options)),
+        **in_turns("dispersion", [model], {"now": []}, turns, ranks=1),
+    }
+    ours = {name: seconds(run, "transport") / COMPONENTS for name, run in runs.items()}
     show(
         "Seconds of transport for each solute",
-        ["MODFLOW 6, without XT3D", "POET, with cross terms", "ratio"],
-        [[f"{theirs:.2f}", f"{ours:.3f}", f"{theirs / ours:.0f}"]],
+        ["POET", "with cross terms", "MODFLOW 6, without XT3D", "ratio"],
+        [[name, f"{own:.3f}", f"{theirs:.2f}", f"{theirs / own:.1f}"] for name, own in ours.items()],
     )

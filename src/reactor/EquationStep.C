@@ -85,6 +85,7 @@ EquationStep::gather(CellStates & cells, double time, double dt, const ReadCells
   for (const std::size_t cell : read.some)
     _read[cell] = true;
   _tasks.clear();
+  _tasks.reserve(cells.size()); // which costs no memory until it is used
   _copies.clear();
   _places.clear();
   _settled = _served_at_once = 0;

@@ -12,7 +12,7 @@ namespace
 constexpr double with_kinetics = 0.3, at_equilibrium = 1.5;
 
 /// In cells: how far ahead the entries of coming cells are called for
-constexpr std::size_t foresight = 2;
+constexpr std::size_t foresight = 3;
 } // namespace
 
 void

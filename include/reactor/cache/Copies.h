@@ -3,7 +3,9 @@
 #include "model/WideVectors.h"
 #include "reactor/cache/Key.h"
 
+#include <array>
 #include <memory>
+#include <utility>
 #include <vector>
 
 namespace poet
@@ -35,10 +37,11 @@ public:
   }
   /// Hints that the key will be looked for, and a little later that its numbers will be read
   void prefetchSlot(const Key & key) const { simd::prefetch(&_slots[key.low & _mask]); }
-  void prefetchNumbers(const Key & key) const
+  void prefetchNumbers(const Key & key)
   {
-    // A copy that was used in this turn is likely still at hand
-    if (const Slot & slot = _slots[placeOf(key)]; slot.turn != _turn && slot.numbers)
+    if (std::exchange(_prefetched[key.high % _prefetched.size()], key.low) == key.low)
+      return;
+    if (const Slot & slot = _slots[placeOf(key)]; slot.numbers)
       simd::prefetch(slot.numbers.get(), slot.length);
   }
 
@@ -68,5 +71,6 @@ private:
   std::size_t _mask = 1023, _taken = 0, _numbers = 0;
   std::vector<Slot> _slots = std::vector<Slot>(_mask + 1);
   std::uint32_t _turn = 1;
+  std::array<std::uint64_t, 128> _prefetched{}; ///< lately, and so still at hand
 };
 } // namespace poet
