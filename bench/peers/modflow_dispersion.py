@@ -22,7 +22,9 @@ GRID_BOTTOMS = list(range(LAYERS - 1, -1, -1))
 def simulation(folder: Path, steps: int) -> flopy.mf6.MFSimulation:
     made = flopy.mf6.MFSimulation(sim_ws=folder, verbosity_level=0)
     flopy.mf6.ModflowTdis(made, perioddata=[(STEPS * DAY, steps, 1)])
-    flopy.mf6.ModflowIms(made, linear_acceleration="BICGSTAB", inner_dvclose=1e-8, outer_dvclose=1e-6)
+    flopy.mf6.ModflowIms(
+        made, linear_acceleration="BICGSTAB", inner_dvclose=1e-8, outer_dvclose=1e-6
+    )
     return made
 
 
@@ -83,5 +85,8 @@ def main(options: Options) -> None:
     show(
         "Seconds of transport for each solute",
         ["POET", "with cross terms", "MODFLOW 6, without XT3D", "ratio"],
-        [[name, f"{own:.3f}", f"{theirs:.2f}", f"{theirs / own:.1f}"] for name, own in ours.items()],
+        [
+            [name, f"{own:.3f}", f"{theirs:.2f}", f"{theirs / own:.1f}"]
+            for name, own in ours.items()
+        ],
     )
