@@ -46,7 +46,9 @@ def run(package: str, program: Path, libmf6: Path | None) -> dict[str, Any]:
         if (folder / "sout.csv").is_file():
             result["headings"] = (folder / "sout.csv").read_text().partition("\n")[0].split(",")
             result["columns"] = np.genfromtxt(folder / "sout.csv", delimiter=",", skip_header=1)
-    seconds = json.loads(str(result["seconds"]))
+    calls = json.loads(str(result["seconds"]))
+    seconds = result["seconds"] = {call: sum(times) for call, times in calls.items()}
+    result["step"] = np.median(calls.get("update") or calls["RunCells"])
     result["set_up"] = sum(s for call, s in seconds.items() if call.startswith(SET_UP))
     result["chemistry"] = sum(seconds.values()) - result["set_up"]
     return result
@@ -66,8 +68,8 @@ def main() -> None:
     parser.add_argument("--repeat", type=int, default=3, help="runs, of which the fastest counts")
     parser.add_argument("--verbose", action="store_true", help="each call's time, and the report")
     options = parser.parse_args()
-    print("| program | phreeqcrm | poet_reactor | ratio | set-up | concentrations | columns |")
-    print("|---" * 7 + "|")
+    print("| program | phreeqcrm | poet_reactor | ratio | of the median step | set-up | concentrations | columns |")
+    print("|---" * 8 + "|")
     for program in options.programs:
         theirs, ours = (
             min(
@@ -84,12 +86,13 @@ def main() -> None:
         print(
             f"| {program.name} | {theirs['chemistry']:.4f} s | {ours['chemistry']:.4f} s"
             f" | {theirs['chemistry'] / ours['chemistry']:.1f}"
+            f" | {theirs['step'] / ours['step']:.0f}"
             f" | {theirs['set_up']:.3f} s, {ours['set_up']:.3f} s"
             f" | {difference(names, *moles)} | {columns or ''} |",
             flush=True,
         )
         for one in (theirs, ours) if options.verbose else ():
-            seconds = json.loads(str(one["seconds"]))
+            seconds = one["seconds"]
             slowest = sorted(seconds, key=seconds.get, reverse=True)[:8]
             print({call: round(seconds[call], 4) for call in slowest}, one["report"])
 

@@ -1,11 +1,14 @@
 """Runs one program with one package as `phreeqcrm`, and times its calls.
 
 timed.py PACKAGE PROGRAM RESULT.npz [LIBMF6], in a folder that holds the program's files. PROGRAM is
-a Python script, or `mf6rtm` for that folder's model.
+a Python script, or `mf6rtm` for that folder's model. POET_BENCH_CPU=1 takes processor time, for a
+busy machine.
 """
 
 import importlib
+import inspect
 import json
+import os
 import runpy
 import sys
 import time
@@ -16,29 +19,32 @@ from typing import Any
 
 import numpy as np
 
+now = time.process_time if os.environ.get("POET_BENCH_CPU") else time.perf_counter
+
 
 class Clock:
     """The seconds in each call of the classes, and all concentrations that were read."""
 
     def __init__(self) -> None:
-        self.seconds: dict[str, float] = defaultdict(float)
+        self.seconds: dict[str, list[float]] = defaultdict(list)
         self.concentrations: list[Any] = []
         self.module: Any = None
-        self.depth = 0
+        self.is_running = False
 
     def timed(self, name: str, method: Callable[..., Any]) -> Callable[..., Any]:
         def call(module: Any, *arguments: Any, **named: Any) -> Any:
-            self.depth += 1
-            start = time.perf_counter()
+            if self.is_running:
+                return method(module, *arguments, **named)
+            self.is_running = True
+            start = now()
             try:
                 answer = method(module, *arguments, **named)
             finally:
-                self.depth -= 1
-            if self.depth == 0:
-                self.seconds[name] += time.perf_counter() - start
-                if name == "GetConcentrations":
-                    self.module = module
-                    self.concentrations.append(answer.copy())
+                self.is_running = False
+            self.seconds[name].append(now() - start)
+            if name == "GetConcentrations":
+                self.module = module
+                self.concentrations.append(answer.copy())
             return answer
 
         return call
@@ -51,7 +57,7 @@ def main() -> None:
     clock = Clock()
     for kind in (package.PhreeqcRM, package.BMIPhreeqcRM):
         for name, method in list(vars(kind).items()):
-            if type(method).__name__ == "function" and not name.startswith("_"):
+            if inspect.isfunction(method) and name[0] != "_" and "SWIG" not in name:
                 setattr(kind, name, clock.timed(name, method))
     if program == "mf6rtm":
         importlib.import_module("mf6rtm.simulation.solver").solve(

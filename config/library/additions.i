@@ -1,6 +1,8 @@
 // What POET adds to PhreeqcRM's interface for SWIG
 
 %{
+#include <algorithm>
+#include <cstring>
 #include <exception>
 
 /// Lets Python's other threads, and callbacks from the module's, run while it lives
@@ -9,6 +11,17 @@ struct WithoutLock
   PyThreadState * state = PyEval_SaveThread();
   ~WithoutLock() { PyEval_RestoreThread(state); }
 };
+
+static PyObject *
+arrayOf(const std::vector<double> & values)
+{
+  auto size = static_cast<npy_intp>(values.size());
+  PyObject * array = PyArray_SimpleNew(1, &size, NPY_DOUBLE);
+  if (array)
+    std::copy(values.begin(), values.end(),
+              static_cast<double *>(PyArray_DATA(reinterpret_cast<PyArrayObject *>(array))));
+  return array;
+}
 
 /// What the class does itself where it is compiled for Python
 struct PythonCallbacks
@@ -93,12 +106,10 @@ RUNS_PHREEQC(BMIPhreeqcRM::UpdateUntil)
 %typemap(freearg) const std::vector<double> & ""
 %typemap(argout) std::vector<double> & OUTPUT
 {
-  npy_intp size = static_cast<npy_intp>($1->size());
-  PyObject * array = PyArray_SimpleNew(1, &size, NPY_DOUBLE);
+  // Those of GetSpeciesStoichiometry end up in dictionaries, as Python's own numbers
+  PyObject * array = std::strcmp("$1_name", "coef_output") == 0 ? swig::from(*$1) : arrayOf(*$1);
   if (!array)
     SWIG_fail;
-  std::copy($1->begin(), $1->end(),
-            static_cast<double *>(PyArray_DATA(reinterpret_cast<PyArrayObject *>(array))));
   %append_output(array);
 }
 

@@ -54,8 +54,12 @@ public:
   void measure(int cell = -1);
   void speciate();
   void countGases();
-  /// Viscosities, and the pressures and volumes of gases, which cost a solve by PHREEQC
-  void analyse();
+  /// Their pressures, fugacity coefficients and volume
+  void measureGases();
+  /// Costs a solve by PHREEQC
+  void measureViscosities();
+  /// All of them. If `complete`, with what only PHREEQC computes, at the cost of a solve.
+  void renew(bool complete);
   /// A thread's rows of a block, column after column
   void tabulate(int part, int block, int & rows, int & columns, std::vector<double> & values);
   /// The only column that tabulate() must get right, or -1
@@ -65,8 +69,7 @@ public:
 
   // These hand all cells back
 
-  /// @param complete  with all that PHREEQC would have saved, at the cost of a solve
-  void release(bool complete = false);
+  void release();
   /// Before the class's cells are replaced
   void discard();
   /// Before definitions may change

@@ -12,7 +12,7 @@ public:
   /// Collective
   void step(Module next);
   /// Releases all cells
-  void release(bool complete);
+  void release();
   /// The class's cells may have changed, so that each must be looked at again
   void doubt() { _kinds_seen.clear(); }
   /// After release(): definitions may have changed

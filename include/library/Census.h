@@ -23,7 +23,7 @@ struct CellKind
   // Made when they are first needed
   std::optional<ChemicalSystem> system;
   std::unique_ptr<Equations> individual;
-  std::unique_ptr<Readout> properties, species;
+  std::unique_ptr<Readout> properties, species, gases;
   std::vector<int> species_numbers; ///< PHREEQC's
   long individual_solves = 0;
 

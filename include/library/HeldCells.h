@@ -21,7 +21,7 @@ public:
     bool given = false;  ///< it has got concentrations since its last step
     bool solved = false; ///< in the last step; it may have been released since
     /// What the class's objects have of its last step
-    bool measured = true, speciated = true, analysed = true;
+    bool measured = true, speciated = true, has_gases = true, analysed = true;
   };
   Entry & operator[](int cell) { return _entries[row(cell)]; }
   bool holds(int cell) const { return row(cell) < _entries.size() && _entries[row(cell)].solution; }
@@ -36,7 +36,12 @@ public:
   void abandon(int cell);
   void finish(int cell);
   /// See Accelerator
-  void release(int cell, bool complete = false);
+  void renew(int cell, bool complete);
+  void release(int cell)
+  {
+    renew(cell, false);
+    discard(cell);
+  }
   void discard(int cell) { (*this)[cell].solution = nullptr; }
 
   void take(int cell, const double * moles);
@@ -45,6 +50,8 @@ public:
   void measure(int cell);
   void speciate(int cell);
   void countGases(int cell);
+  void measureGases(int cell);
+  /// Has PHREEQC find the viscosity and the gases
   void analyse(int cell);
 
   ReactedCell reacted(int cell);
@@ -61,7 +68,6 @@ private:
   Readout * properties(int cell);
   /// Writes a state into objects of its kind
   void write(int cell, const double * state, Cell & objects);
-  void store(int cell, Cell objects);
 
   const Module & _module;
   CellKinds & _kinds;

@@ -12,7 +12,7 @@ class EquationZones;
 
 /**
  * The table and the equations on the library's ranks. It keeps MPI from the rest of the library,
- * which is therefore compiled once for both variants. All calls but counts() are collective.
+ * which is therefore compiled once for both variants. All calls but the last two are collective.
  */
 class SharedStep
 {
@@ -39,9 +39,11 @@ public:
   /// On this rank, since the last start()
   struct Counts
   {
-    double hits = 0, audits = 0, error = 0;
+    double hits = 0, audits = 0;
   };
   Counts counts() const;
+  /// As the audits estimate it
+  double error() const;
 
 private:
   struct Implementation;

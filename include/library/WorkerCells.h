@@ -22,7 +22,7 @@ using CellConstants = std::vector<double>;
 CellConstants cellConstants(Cell & cell);
 void setConstants(const CellConstants & constants, Cell & cell);
 /// Text that is equal for cells that react alike, but for their CellConstants
-std::string structureOf(Phreeqc & phreeqc, Cell cell);
+std::string structureOf(Phreeqc & phreeqc, const Cell & cell);
 
 /// For other ranks
 std::vector<char> pack(Cell & cell);

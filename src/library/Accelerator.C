@@ -269,10 +269,25 @@ Accelerator::countGases()
 }
 
 void
-Accelerator::analyse()
+Accelerator::measureGases()
+{
+  _implementation->forHeld([this](int cell) { _implementation->cells->measureGases(cell); });
+  _implementation->complete(false);
+}
+
+void
+Accelerator::measureViscosities()
 {
   _implementation->forHeld([this](int cell) { _implementation->cells->analyse(cell); });
   _implementation->complete(false);
+}
+
+void
+Accelerator::renew(bool complete)
+{
+  _implementation->forHeld([&](int cell) { _implementation->cells->renew(cell, complete); });
+  if (complete)
+    _implementation->complete(true);
 }
 
 void
@@ -301,11 +316,9 @@ Accelerator::lacks(int block, int column) const
 }
 
 void
-Accelerator::release(bool complete)
+Accelerator::release()
 {
-  if (complete)
-    _implementation->complete(true);
-  _implementation->release(complete);
+  _implementation->release();
 }
 
 void
@@ -350,7 +363,8 @@ Accelerator::prepareFor(const std::string & input)
   if (_implementation->module.parts.empty())
     return;
   const auto keywords = keywordsOf(input);
-  release(keywords.count(Keywords::KEY_DUMP) > 0);
+  renew(keywords.count(Keywords::KEY_DUMP) > 0);
+  discard();
   if (_implementation->readsStored() ||
       !std::all_of(keywords.begin(), keywords.end(), concernsCells))
     reset();
@@ -367,7 +381,8 @@ Accelerator::expose(const IPhreeqc * instance)
   }
   if (!owner || owner->_implementation->is_running)
     return;
-  owner->_implementation->release(true);
+  owner->renew(true);
+  owner->discard();
   owner->reset();
 }
 } // namespace poet

@@ -19,11 +19,13 @@ constexpr double solves_without_table = 20000;
 
 /// PHREEQC gives a diffuse layer its water in the first reaction
 bool
-awaitsWater(Cell & cell)
+awaitsWater(Phreeqc & phreeqc, int cell)
 {
-  if (!cell.surface || cell.surface->Get_dl_type() == cxxSurface::NO_DL)
+  const auto surface = phreeqc.Rxn_surface_map.find(cell);
+  if (surface == phreeqc.Rxn_surface_map.end() ||
+      surface->second.Get_dl_type() == cxxSurface::NO_DL)
     return false;
-  auto & layers = cell.surface->Get_surface_charges();
+  auto & layers = surface->second.Get_surface_charges();
   return std::any_of(layers.begin(),
                      layers.end(),
                      [](auto & layer) { return layer.Get_diffuse_layer_totals().empty(); });
@@ -31,12 +33,12 @@ awaitsWater(Cell & cell)
 } // namespace
 
 void
-CellRouter::release(bool complete)
+CellRouter::release()
 {
   doubt();
   for (int cell = cells ? module.first() : 0; cells && cell < module.end(); ++cell)
     if (cells->holds(cell))
-      cells->release(cell, complete);
+      cells->release(cell);
 }
 
 void
@@ -71,11 +73,13 @@ CellRouter::admit(int cell)
     return Count::NotCovered;
   if (hasExtras(phreeqc, cell) || !phreeqc.Rxn_solution_map.count(cell))
     return Count::Extras;
-  Cell objects = cellOf(phreeqc, cell);
-  if (awaitsWater(objects))
+  if (awaitsWater(phreeqc, cell))
     return Count::FirstReaction;
+  if (!_kinds || _stale)
+    return Count::NewKind;
+  Cell objects = cellOf(phreeqc, cell);
   std::string structure = structureOf(phreeqc, objects);
-  CellKind * kind = _kinds && !_stale ? _kinds->find(objects, structure) : nullptr;
+  CellKind * kind = _kinds->find(objects, structure);
   if (!kind)
   {
     _new_structures.insert(std::move(structure));
@@ -146,7 +150,7 @@ CellRouter::route()
 bool
 CellRouter::agree()
 {
-  const double zones = _kinds && !_stale ? static_cast<double>(_kinds->kinds.size()) : 0;
+  const double zones = _kinds ? static_cast<double>(_kinds->kinds.size()) : 1;
   std::vector<double> sums{_left[Count::NewKind], _individual_updates},
       maxima{static_cast<double>(_new_structures.size()) + zones};
   _shared->pool(sums, maxima);
@@ -162,9 +166,10 @@ CellRouter::agree()
 void
 CellRouter::rebuild()
 {
-  release(false);
+  release();
   forget();
   _report.counts = ownCounts();
+  _report.error = std::max(_report.error, _shared->error());
   _shared->stop();
   _kinds.reset();
 
@@ -175,10 +180,10 @@ CellRouter::rebuild()
   {
     Phreeqc & phreeqc = *module.partOf(cell).worker->Get_PhreeqcPtr();
     if (module.demands[cell - module.first()] == Demand::Dry || hasExtras(phreeqc, cell) ||
-        !phreeqc.Rxn_solution_map.count(cell))
+        !phreeqc.Rxn_solution_map.count(cell) || awaitsWater(phreeqc, cell))
       continue;
-    if (Cell objects = cellOf(phreeqc, cell); !awaitsWater(objects))
-      census.add(objects);
+    Cell objects = cellOf(phreeqc, cell);
+    census.add(objects);
   }
   _kinds = std::make_unique<CellKinds>(first, census, settings, *_shared);
   _has_step = _kinds->hasStep();
@@ -252,7 +257,7 @@ CellRouter::step(Module next)
   if (wishes[2] > 0 || settings.mode != _report.settings.mode ||
       settings.tolerance != _report.settings.tolerance)
   {
-    release(false);
+    release();
     forget();
   }
   _report.settings = settings;
@@ -301,7 +306,6 @@ CellRouter::step(Module next)
   _shared->pool(sums, maxima);
   std::transform(sums.begin(), sums.end(), own.begin(), _others.begin(), std::minus<>());
   is_in_use = maxima[0] > 0;
-  _report.error = std::max(_report.error, _shared->counts().error);
 }
 
 LibraryReport::Numbers
@@ -325,6 +329,8 @@ CellRouter::report() const
   report.settings = settings;
   const LibraryReport::Numbers own = ownCounts();
   std::transform(own.begin(), own.end(), _others.begin(), report.counts.begin(), std::plus<>());
+  if (_shared)
+    report.error = std::max(report.error, _shared->error());
   if (_kinds)
     for (const auto & entry : _kinds->kinds)
       report.kinds.emplace(entry.second.name, entry.second.obstacle);

@@ -123,9 +123,11 @@ HeldCells::begin(int cell)
 void
 HeldCells::abandon(int cell)
 {
-  Cell own = cellOf(*_module.partOf(cell).worker->Get_PhreeqcPtr(), cell);
+  Phreeqc & phreeqc = *_module.partOf(cell).worker->Get_PhreeqcPtr();
+  Cell own = cellOf(phreeqc, cell);
   write(cell, &_before[row(cell) * states.width], own);
-  store(cell, std::move(own));
+  putCell(std::move(own), phreeqc, cell);
+  discard(cell);
 }
 
 void
@@ -134,6 +136,7 @@ HeldCells::finish(int cell)
   Entry & entry = (*this)[cell];
   entry.solved = true;
   entry.measured = entry.analysed = false;
+  entry.has_gases = !entry.gas;
   entry.speciated = !_module.species;
   // A gas or the vapour changes the pressure, which the next step starts from
   constexpr double near_boiling = 95;
@@ -225,14 +228,7 @@ HeldCells::objects(int cell, bool before)
 }
 
 void
-HeldCells::store(int cell, Cell objects)
-{
-  putCell(std::move(objects), *_module.partOf(cell).worker->Get_PhreeqcPtr(), cell);
-  discard(cell);
-}
-
-void
-HeldCells::release(int cell, bool complete)
+HeldCells::renew(int cell, bool complete)
 {
   Entry & entry = (*this)[cell];
   measure(cell);
@@ -256,7 +252,7 @@ HeldCells::release(int cell, bool complete)
       own.solution.Get_totals() = own.solution.Get_totals().Simplify_redox();
     }
   }
-  if (std::exchange(entry.given, false))
+  if (entry.given)
   {
     const double * totals = given(cell);
     cxxNameDouble elements;
@@ -265,7 +261,7 @@ HeldCells::release(int cell, bool complete)
     own.solution.Update(
         totals[Layout::hydrogen], totals[Layout::oxygen], totals[Layout::charge], elements);
   }
-  store(cell, std::move(own));
+  putCell(std::move(own), *worker.Get_PhreeqcPtr(), cell);
 }
 
 void
@@ -361,9 +357,43 @@ HeldCells::countGases(int cell)
 }
 
 void
+HeldCells::measureGases(int cell)
+{
+  Entry & entry = (*this)[cell];
+  if (std::exchange(entry.has_gases, true))
+    return;
+  CellKind & kind = *entry.kind;
+  auto & gases = entry.gas->Get_gas_comps();
+  if (!kind.gases)
+  {
+    std::vector<Quantity> quantities{{"-gases", {"volume"}, {}}};
+    for (const cxxGasComp & gas : gases)
+      for (const char * function : {"PR_P", "PR_PHI"})
+        quantities.push_back({function, {gas.Get_phase_name()}, {}});
+    kind.gases = std::make_unique<Readout>(_kinds.system(kind), states.width, quantities);
+  }
+  // Of a gas that has no moles, PHREEQC gives what the water would be in equilibrium with
+  if (!kind.gases->obstacle().empty() || !kind.gases->evaluate(reacted(cell)) ||
+      !(*std::min_element(kind.gases->values().begin(), kind.gases->values().end()) > 0))
+    return analyse(cell);
+  auto value = kind.gases->values().begin();
+  const auto & blocks = _module.parts[0].worker->Get_PhreeqcPtr()->SelectedOutput_map;
+  if (_module.selected_output && entry.gas->Get_type() == cxxGasPhase::GP_PRESSURE)
+    for (const auto & block : blocks)
+      if (block.second.Get_active() && !block.second.Get_gases().empty())
+        entry.gas->Set_volume(*value);
+  for (cxxGasComp & gas : gases)
+  {
+    gas.Set_p(*++value);
+    gas.Set_phi(*++value);
+  }
+}
+
+void
 HeldCells::analyse(int cell)
 {
   Entry & entry = (*this)[cell];
+  entry.has_gases = true;
   if (std::exchange(entry.analysed, true))
     return;
   ++extra_solves;

@@ -80,6 +80,7 @@ struct OutputBlocks::Plan
   std::optional<Basic> programs;
   std::optional<Readout> readout; ///< the programs' inputs, then the plain columns
   std::vector<std::size_t> number_inputs;
+  std::set<std::size_t> texts; ///< columns in which PHREEQC has shown that NaN stands for a text
 };
 
 OutputBlocks::Plan::Plan(Phreeqc & phreeqc,
@@ -244,6 +245,9 @@ OutputBlocks::evaluate(Plan & plan, int cell, std::vector<double> & row)
       if (columns[c].first >= 0)
         row[columns[c].first] = punched[c];
   }
+  for (const std::size_t column : plan.texts)
+    if (std::isnan(row[column]))
+      row[column] = no_number;
   return true;
 }
 
@@ -291,9 +295,17 @@ OutputBlocks::fill(int part, int block, int wanted, std::vector<double> & values
     if (!own)
       own = &plan(*_cells[cell].kind, part, block);
     const auto unknown = [](double value) { return !std::isfinite(value); };
-    if (!evaluate(*own, cell, row) ||
-        (wanted < 0 ? std::any_of(row.begin(), row.end(), unknown) : unknown(row.at(wanted))))
+    if (!evaluate(*own, cell, row))
       repeat(*own, cell, block, row);
+    else if (wanted < 0 ? std::any_of(row.begin(), row.end(), unknown) : unknown(row.at(wanted)))
+    {
+      const std::vector<double> first_try = row;
+      repeat(*own, cell, block, row);
+      for (std::size_t column = 0; column < row.size(); ++column)
+        if (std::isnan(first_try[column]) && row[column] == no_number &&
+            own->readout->obstacle().empty())
+          own->texts.insert(column);
+    }
     else
       for (std::size_t column = 0; column < row.size() && wanted >= 0; ++column)
         if (unknown(row[column]))

@@ -121,8 +121,15 @@ setConstants(const CellConstants & constants, Cell & cell)
 }
 
 std::string
-structureOf(Phreeqc & phreeqc, Cell cell)
+structureOf(Phreeqc & phreeqc, const Cell & whole)
 {
+  Cell cell{cxxSolution(),
+            whole.phases,
+            whole.exchange,
+            whole.surface,
+            whole.gas,
+            whole.solid_solutions,
+            whole.kinetics};
   setConstants(CellConstants(cellConstants(cell).size()), cell);
   std::set<std::string> sites;
   if (cell.exchange)

@@ -31,9 +31,10 @@ class Reactants(TwinTest):
                 report = twins.run(8)
                 self.assert_fast(report)
                 self.assertEqual(report["output_solves"], 0, report)
-                for call in ("Viscosity", "GasCompMoles", "GasCompPressures", "GasCompPhi"):
+                for call in ("GasCompMoles", "GasCompPressures", "GasCompPhi", "GasPhaseVolume"):
                     getattr(twins, "Get" + call)()
-                twins.GetGasPhaseVolume()
+                self.assertLess(twins.ours.GetReport()["output_solves"], 4)
+                twins.GetViscosity()
                 twins.run(1)
 
     def test_other_activity_models(self):
@@ -260,6 +261,11 @@ class Output(TwinTest):
         report = twins.run(3)
         self.assert_fast(report)
         self.assertIn("SC", report["output_by_phreeqc"][0])
+
+    def test_a_text_costs_one_solve(self):
+        twins = self.column(phases=1)
+        twins.RunString(True, False, False, 'USER_PUNCH 7; -headings a b; 10 PUNCH "text", MU')
+        self.assertEqual(twins.run(3)["output_solves"], 1)
 
     def test_columns_that_remember_or_call_back(self):
         twins = self.column(phases=1)

@@ -7,9 +7,10 @@
 #include <PhreeqcRM.h>
 
 #include <algorithm>
+#include <array>
+#include <charconv>
 #include <cmath>
 #include <cstring>
-#include <sstream>
 
 namespace
 {
@@ -17,10 +18,10 @@ namespace
 double
 asPrinted(double seconds)
 {
-  std::stringstream text;
-  text << seconds;
-  double read = 0;
-  return text >> read ? read : seconds;
+  std::array<char, 32> text{};
+  const auto end = std::to_chars(text.begin(), text.end(), seconds, std::chars_format::general, 6);
+  std::from_chars(text.begin(), end.ptr, seconds);
+  return seconds;
 }
 
 template <typename Call>

@@ -85,7 +85,12 @@ SharedStep::counts() const
   if (!step)
     return {};
   const ReactorCounts counts = step->counts();
-  return {
-      static_cast<double>(counts.hits), static_cast<double>(counts.solves), step->estimate().error};
+  return {static_cast<double>(counts.hits), static_cast<double>(counts.solves)};
+}
+
+double
+SharedStep::error() const
+{
+  return _implementation->step ? _implementation->step->estimate().error : 0;
 }
 } // namespace poet
