@@ -49,6 +49,7 @@ private:
   Quantities _quantities;
   Equilibrium _equilibrium;
   std::vector<double> _solved; ///< the state, temperature and pressure of the equilibrium
+  Quantities::Clock _clock;    ///< of the values
   std::vector<double> _moles;
 };
 } // namespace poet

@@ -54,7 +54,7 @@ Readout::evaluate(const ReactedCell & cell, const Quantities::Clock & clock)
       !std::equal(cell.state, cell.state + width, _solved.begin()))
   {
     std::copy_n(cell.state, width, _solved.begin());
-    _solved[width] = NAN;
+    _solved[width] = _clock.start = NAN;
     _system.pressure = cell.pressure;
     const auto solve = [&](const double * guess)
     { return _equilibrium.start(cell.celsius, _solved.data(), guess) && _equilibrium.solve(); };
@@ -63,9 +63,12 @@ Readout::evaluate(const ReactedCell & cell, const Quantities::Clock & clock)
     _solved[width] = cell.celsius;
     _solved[width + 1] = cell.pressure;
   }
-  for (std::size_t k = 0; k < _moles.size(); ++k)
-    _moles[k] = cell.state[_system.reactants[k].variable];
-  _quantities.evaluate(_equilibrium, _moles.data(), clock);
+  if (_clock.start != clock.start || _clock.step != clock.step)
+  {
+    for (std::size_t k = 0; k < _moles.size(); ++k)
+      _moles[k] = cell.state[_system.reactants[k].variable];
+    _quantities.evaluate(_equilibrium, _moles.data(), _clock = clock);
+  }
   for (const auto & [place, variable, change] : _amounts)
     values()[place] = cell.state[variable] - (change ? cell.before[variable] : 0);
   for (const std::size_t place : _unknown)

@@ -226,7 +226,8 @@ Quantities::valueOf(BoundQuantity & bound,
     case Form::Volume:
     case Form::MolarVolume:
       for (auto [species, times] : bound.species)
-        if (times *= bound.form == Form::Volume ? molesOf(speciation, species) : 1; times != 0)
+        if (times *= bound.form == Form::Volume ? molesOf(speciation, species) : 1;
+            std::abs(times) > least_element)
         {
           const auto [volume, by_strength] = molarVolume(speciation, species);
           value += times * volume;
