@@ -36,8 +36,8 @@ contains
   subroutine run()
     character(len=1000) :: database, chemistry
     character(len=:), allocatable :: report
-    real(kind=8), allocatable :: values(:, :), inflow(:, :), pressures(:)
-    integer, allocatable :: numbers(:, :), first(:)
+    real(kind=8), allocatable :: values(:, :), inflow(:, :), pressures(:), porosities(:)
+    integer, allocatable :: numbers(:, :), first(:), mapping(:)
     integer :: components, i
 
     call get_command_argument(1, database)
@@ -46,6 +46,10 @@ contains
     call check(RM_SetTolerance(id, 2d-4))
     call check(RM_SetCacheMode(id, 'tolerance'))
     call check(RM_SetUnitsSolution(id, 2))
+    porosities = [(merge(0.2d0, 0.1d0, i <= 10), i=1, cells)]
+    mapping = [(cells - i, i=1, cells)]
+    call check(RM_SetPorosity(id, porosities))
+    call check(RM_CreateMapping(id, mapping))
     call check(RM_LoadDatabase(id, trim(database)))
     call check(RM_RunFile(id, 1, 1, 0, trim(chemistry)))
     call check(RM_RunString(id, 1, 0, 0, 'DELETE; -all'))

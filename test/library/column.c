@@ -33,14 +33,21 @@ print(const char * name, const double * values, int count)
 static void
 run(int id, const char * database, const char * chemistry)
 {
-  static double values[MOST * CELLS], inflow[MOST], pressures[CELLS];
-  static int numbers[7 * CELLS];
+  static double values[MOST * CELLS], inflow[MOST], pressures[CELLS], porosities[CELLS];
+  static int numbers[7 * CELLS], mapping[CELLS];
   static char report[4000];
   int first = 0;
 
   check(RM_SetScreenOn(id, 0));
   check(RM_SetTolerance(id, 2e-4));
   check(RM_SetUnitsSolution(id, 2));
+  for (int i = 0; i < CELLS; ++i)
+  {
+    porosities[i] = i < 10 ? 0.2 : 0.1;
+    mapping[i] = CELLS - 1 - i;
+  }
+  check(RM_SetPorosity(id, porosities));
+  check(RM_CreateMapping(id, mapping));
   check(RM_LoadDatabase(id, database));
   check(RM_RunFile(id, 1, 1, 0, chemistry));
   check(RM_RunString(id, 1, 0, 0, "DELETE; -all"));

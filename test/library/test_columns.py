@@ -44,7 +44,7 @@ class Reactants(TwinTest):
                 twins.SetUnitsSolution(2)
                 twins.SetScreenOn(False)
                 twins.LoadDatabase(poet_reactor.database(database))
-                text = "SOLUTION 0; Na 900; Mg 50; Cl 1000; END; SOLUTION 1; Ca 1; C 2; END\n"
+                text = "SOLUTION 0; Na 900; Mg 50; Cl 1000; END\nSOLUTION 1; Ca 1; C 2; END\n"
                 text += "EQUILIBRIUM_PHASES 1; Calcite 0 0.01; Gypsum 0 0.001; END"
                 self.assertEqual(twins.RunString(False, True, False, text), 0)
                 twins.FindComponents()

@@ -45,6 +45,8 @@ class Installed(unittest.TestCase):
 
         twins = Twins(30)
         twins.SetUnitsSolution(2)
+        twins.SetPorosity([0.2] * 10 + [0.1] * 20)
+        twins.CreateMapping(list(range(29, -1, -1)))
         twins.load()
         twins.fill(phases=1, exchange=1, kinetics=[-1] * 29 + [2])
         twins.SetPressure([1] * 25 + list(range(25, 30)))
@@ -66,7 +68,7 @@ class Installed(unittest.TestCase):
             stock = self.stock.GetSelectedOutput()
             assert_close(np.array(found["output"], float), stock, source, len(stock) // 30)
             calcite = list(self.stock.GetSelectedOutputHeadings()).index("Calcite")
-            assert_close(found["dumped"], float(stock[30 * calcite + 4]), "the dump")
+            assert_close(found["dumped"], float(stock[30 * calcite + 25]), "the dump")
         report = found["report"]
         self.assertEqual(report["tolerance"], 2e-4)
         self.assertEqual(report["cell_updates"], 600)

@@ -45,7 +45,7 @@ Table::read(const Key * keys, std::size_t count, void * values)
 void
 Table::endReads()
 {
-  static_cast<void>(_spans_nodes);
+  // No other rank waits for an answer
 }
 
 void
