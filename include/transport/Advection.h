@@ -93,6 +93,7 @@ private:
                      Concentrations & now,
                      Crossings & crossings);
   void sweepOneLevel(const Movement & movement, Concentrations & now, Crossings & crossings);
+  static void give(const std::vector<Feed> & feeds, Concentrations & now);
   void sweepLevels(const Movement & movement, Concentrations & now, Crossings & crossings);
   /// What precedes the sweep of a level's substep, counted from 1
   void prepare(const Movement & movement,

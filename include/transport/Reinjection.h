@@ -15,6 +15,7 @@ public:
 
   /// Takes the wells' rates, times `scale`. Refuses a well that has nothing to inject.
   void plan(const FlowField & flow, double scale);
+  bool any() const { return !_wells.empty(); }
   /// The owned cells into which water is reinjected
   std::vector<int> receivers(const FlowField & flow) const;
 

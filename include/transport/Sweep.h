@@ -42,12 +42,22 @@ struct Sweep
     /// Places in `blocks`: where those of its own cells start, those of the others, and their end
     std::size_t own = 0, others = 0, last = 0;
     bool is_restless = false; ///< it reads rows that have no log
+    bool reads_inflow = false;
     ChangeLog::Bookmark swept = 0;
   };
   std::vector<Piece> pieces;
   std::vector<int> blocks; ///< the first row of each
-  /// Once the cells are complete. With `restless`, fluxes or factors change between substeps.
-  void cut(int owned, bool restless);
+  /// What changes between substeps, beside the cells
+  enum class Changing
+  {
+    Nothing,
+    Inflows,
+    Fluxes
+  };
+  /// Once the cells are complete
+  void cut(int owned, const Concentrations & now, Changing changing);
+  /// Whenever the solutions that flow in may have changed
+  void wakeInlets();
 
   /**
    * Leaves out pieces at rest, and notes in the log of `now` which will change.

@@ -1,5 +1,7 @@
 #include "transport/Advection.h"
 
+#include "model/WideVectors.h"
+
 #include <algorithm>
 #include <cmath>
 
@@ -65,6 +67,9 @@ Advection::sweep(const Movement & movement, Concentrations & now, Crossings & cr
   for (const auto & loading : _additions.loadings)
     if (movement.water_after[loading.cell] > 0)
       crossings.book(loading.opening, loading.cell, 0, movement.dt, loading.values.data());
+  for (auto & level : _levels)
+    for (auto * group : {&level.inner, &level.rim})
+      group->sweep.wakeInlets();
   _reinjection.begin(now);
   if (_levels.size() == 1)
     sweepOneLevel(movement, now, crossings);
@@ -106,6 +111,20 @@ Advection::sweepOneLevel(const Movement & movement, Concentrations & now, Crossi
   }
 }
 
+POET_WIDEST_VECTORS void
+Advection::give(const std::vector<Feed> & feeds, Concentrations & now)
+{
+  using simd::at;
+  const std::size_t stride = now.stride();
+  for (const Feed & feed : feeds)
+  {
+    const double *from = now.row(feed.from), *to = now.row(feed.to), part = feed.part;
+    double * mean = now.row(feed.row);
+    for (std::size_t k = 0; k < stride; k += simd::lanes)
+      at(mean + k) += part * (at(from + k) - at(to + k));
+  }
+}
+
 void
 Advection::sweepLevels(const Movement & movement, Concentrations & now, Crossings & crossings)
 {
@@ -119,7 +138,7 @@ Advection::sweepLevels(const Movement & movement, Concentrations & now, Crossing
         movement.dt / static_cast<double>(_substeps->count(finest)), now, crossings);
     for (int level = updated; level <= finest; ++level)
       for (const auto & feed : _levels[level].takes)
-        std::copy_n(now.row(feed.to), stride, now.row(feed.row));
+        simd::copy(now.row(feed.to), stride, now.row(feed.row));
     if (_implicit)
       sweepImplicit(movement, tick, now, crossings);
 
@@ -128,9 +147,7 @@ Advection::sweepLevels(const Movement & movement, Concentrations & now, Crossing
     for (int level = updated; level <= finest; ++level)
     {
       prepare(movement, level, tick >> (finest - level), now, crossings);
-      for (const auto & feed : _levels[level].gives)
-        for (int k = 0; k < stride; ++k)
-          now.row(feed.row)[k] += feed.part * (now.row(feed.from)[k] - now.row(feed.to)[k]);
+      give(_levels[level].gives, now);
     }
     if (_limiter)
       limit(movement, updated, now);

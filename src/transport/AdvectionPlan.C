@@ -47,13 +47,16 @@ Advection::plan(const Movement & movement, Concentrations & now, const Crossings
   if (_substeps->has_implicit)
     _implicit.emplace(_domain, std::move(implicit), _substeps->is_implicit);
 
+  const auto changing = _limiter || _water_changes ? Sweep::Changing::Fluxes
+                        : _reinjection.any()       ? Sweep::Changing::Inflows
+                                                   : Sweep::Changing::Nothing;
   for (auto & level : _levels)
     for (Sweep * sweep : {&level.inner.sweep, &level.rim.sweep})
     {
       if (auto & excess = sweep->excess;
           std::all_of(excess.begin(), excess.end(), [](double value) { return value == 0; }))
         excess = std::vector<double>();
-      sweep->cut(grid.owned, _limiter || _water_changes);
+      sweep->cut(grid.owned, now, changing);
     }
   now.reserveScratch(_scratch_rows);
 }

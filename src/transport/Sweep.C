@@ -112,18 +112,20 @@ Sweep::Lanes::Lanes(const std::vector<Solute> & solutes, int stride)
 }
 
 void
-Sweep::cut(int owned, bool restless)
+Sweep::cut(int owned, const Concentrations & now, Changing changing)
 {
   constexpr int block = ChangeLog::block;
   for (std::size_t first = 0; first < cell.size(); first += block)
   {
     Piece & piece = pieces.emplace_back();
     piece = {first, std::min(first + block, cell.size()), blocks.size()};
-    piece.is_restless = restless;
+    piece.is_restless = changing == Changing::Fluxes;
     const auto note = [&](int of_row)
     {
       const int start = of_row / block * block;
-      if (of_row >= owned)
+      if (of_row >= now.inflowRow(0) && of_row < now.scratchRow(0) && changing == Changing::Nothing)
+        piece.reads_inflow = true;
+      else if (of_row >= owned)
         piece.is_restless = true;
       else if (std::find(blocks.data() + piece.own, blocks.data() + blocks.size(), start) ==
                blocks.data() + blocks.size())
@@ -135,6 +137,13 @@ Sweep::cut(int owned, bool restless)
         row.data() + (first == 0 ? 0 : end[first - 1]), row.data() + end[piece.end - 1], note);
     piece.last = blocks.size();
   }
+}
+
+void
+Sweep::wakeInlets()
+{
+  for (Piece & piece : pieces)
+    piece.swept = piece.reads_inflow ? 0 : piece.swept;
 }
 
 void

@@ -44,10 +44,13 @@ expectSameBits(const Box & box, const Settings & settings, double dt, double mos
     if (step == 2)
       disturb(run);
     Tracers fresh(box, settings, {0, 0.1}, spot, MPI_COMM_SELF);
+    for (Tracers * one : {&run, &fresh})
+      one->transport.setInflow(0, {step == 3 ? 0.5 : 0, 0.1});
     fresh.cells.state = run.cells.state;
     fresh.run(1, dt);
     const auto before = log.bookmark();
-    run.transport.advance({run.field, dt, run.water, run.water, step == 0}, run.cells, run.crossings);
+    run.transport.advance(
+        {run.field, dt, run.water, run.water, step == 0}, run.cells, run.crossings);
     ASSERT_EQ(run.cells.state, fresh.cells.state) << step;
     EXPECT_GT(changedRows(log, before), 0U);
     EXPECT_LE(changedRows(log, before), most_changed * run.grid.owned) << step;
