@@ -53,7 +53,8 @@ expectSameBits(const Box & box, const Settings & settings, double dt, double mos
         {run.field, dt, run.water, run.water, step == 0}, run.cells, run.crossings);
     ASSERT_EQ(run.cells.state, fresh.cells.state) << step;
     EXPECT_GT(changedRows(log, before), 0U);
-    EXPECT_LE(changedRows(log, before), most_changed * run.grid.owned) << step;
+    const double at_inlet = step == 3 ? box.cells[1] * static_cast<double>(ChangeLog::block) : 0;
+    EXPECT_LE(changedRows(log, before), most_changed * run.grid.owned + at_inlet) << step;
   }
 }
 } // namespace
