@@ -68,7 +68,8 @@ def main() -> None:
     parser.add_argument("--repeat", type=int, default=3, help="runs, of which the fastest counts")
     parser.add_argument("--verbose", action="store_true", help="each call's time, and the report")
     options = parser.parse_args()
-    print("| program | phreeqcrm | poet_reactor | ratio | of the median step | set-up | concentrations | columns |")
+    print("| program | phreeqcrm | poet_reactor | ratio | of the median step", end=" ")
+    print("| set-up | concentrations | columns |")
     print("|---" * 8 + "|")
     for program in options.programs:
         theirs, ours = (

@@ -75,6 +75,7 @@ private:
   const int _first;
   const double _water_mass;         ///< kg/mol
   std::vector<std::size_t> _places; ///< of the module's elements in a state
+  std::vector<double> _masses;      ///< of the components, as PHREEQC weighs a solution: kg/mol
   std::vector<Entry> _entries;
   std::vector<double> _before;
   std::vector<double> _given; ///< components, with all H and O in place of the excess

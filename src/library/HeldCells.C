@@ -5,6 +5,7 @@
 #include <IPhreeqcPhast.h>
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 namespace poet
@@ -21,7 +22,6 @@ constexpr double oxygen_in_a_kg = 55.5;
 enum Property : std::size_t
 {
   Volume,
-  Density,
   Pressure,
   Strength,
   LogOfWater
@@ -62,6 +62,11 @@ HeldCells::HeldCells(const Module & module, CellKinds & kinds)
   states.zone.resize(_entries.size());
   states.temperature.resize(_entries.size());
   states.reacts.resize(_entries.size());
+  const auto massOf = [&](const std::string & element)
+  { return module.parts[0].worker->Get_PhreeqcPtr()->element_store(element.c_str())->gfw / 1000; };
+  _masses = {2 * massOf("H") + massOf("O"), massOf("H"), massOf("O"), 0};
+  for (std::size_t i = Layout::first_element; i < _layout.components; ++i)
+    _masses.push_back(massOf(_layout.variables[i].name));
   for (const std::string & element : module.elements)
     _places.push_back(std::find_if(_layout.variables.begin(),
                                    _layout.variables.end(),
@@ -186,13 +191,11 @@ HeldCells::properties(int cell)
 {
   CellKind & kind = *(*this)[cell].kind;
   if (!kind.properties)
-    kind.properties = std::make_unique<Readout>(_kinds.system(kind),
-                                                states.width,
-                                                std::vector<Quantity>{{"SOLN_VOL", {}, {}},
-                                                                      {"RHO", {}, {}},
-                                                                      {"PRESSURE", {}, {}},
-                                                                      {"MU", {}, {}},
-                                                                      {"LA", {"H2O"}, {}}});
+    kind.properties = std::make_unique<Readout>(
+        _kinds.system(kind),
+        states.width,
+        std::vector<Quantity>{
+            {"SOLN_VOL", {}, {}}, {"PRESSURE", {}, {}}, {"MU", {}, {}}, {"LA", {"H2O"}, {}}});
   return kind.properties->evaluate(reacted(cell)) ? kind.properties.get() : nullptr;
 }
 
@@ -281,7 +284,11 @@ HeldCells::measure(int cell)
       solution.Set_patm(pressure);
   };
   if (Readout * readout = properties(cell); readout && readout->obstacle().empty())
-    return set(readout->values()[Volume], readout->values()[Density], readout->values()[Pressure]);
+  {
+    const double litres = readout->values()[Volume], *state = states.stateOf(row(cell));
+    const double kg = std::inner_product(_masses.begin(), _masses.end(), state, 0.);
+    return set(litres, kg / litres, readout->values()[Pressure]);
+  }
   ++extra_solves;
   if (auto solved = runAside(*_module.partOf(cell).worker, cell, objects(cell, false), 0, 0, false))
     set(solved->solution.Get_soln_vol(),
@@ -299,7 +306,7 @@ HeldCells::speciate(int cell)
   IPhreeqcPhast & worker = *_module.partOf(cell).worker;
   if (!kind.species)
   {
-    std::vector<Quantity> quantities{{"SOLN_VOL", {}, {}}, {"TOTMOLE", {"water"}, {}}};
+    std::vector<Quantity> quantities{{"TOTMOLE", {"water"}, {}}};
     for (const Species & one : _kinds.system(kind).species)
       if (one.kind == Species::Kind::Solute)
       {
@@ -323,12 +330,13 @@ HeldCells::speciate(int cell)
     return;
   }
   const std::vector<double> & values = kind.species->values();
-  const double litres = values[0], kg = values[1] * _water_mass;
+  measure(cell);
+  const double litres = entry.solution->Get_soln_vol(), kg = values[0] * _water_mass;
   const int water = worker.Get_PhreeqcPtr()->s_h2o->number;
-  concentrations[water] = values[1] / litres;
+  concentrations[water] = values[0] / litres;
   molalities[water] = worker.Get_PhreeqcPtr()->LOG_ZERO_MOLALITY; // as PHREEQC has them
   coefficients[water] = 0;
-  std::size_t at = 2;
+  std::size_t at = 1;
   for (const int number : kind.species_numbers)
   {
     if (kind.species->isAbsent(at))

@@ -15,6 +15,9 @@ using Form = BoundQuantity::Form;
 
 namespace
 {
+/// So few moles for each of water change no digit of a volume
+constexpr double unseen = 1e-17;
+
 /// Calls `visit(unknown, coefficient)` for the potentials that enter a sorbed species' activity
 template <typename Visit>
 void
@@ -227,7 +230,7 @@ Quantities::valueOf(BoundQuantity & bound,
     case Form::MolarVolume:
       for (auto [species, times] : bound.species)
         if (times *= bound.form == Form::Volume ? molesOf(speciation, species) : 1;
-            std::abs(times) > least_element)
+            std::abs(times) > unseen * molesOf(speciation, speciation.system.h2o))
         {
           const auto [volume, by_strength] = molarVolume(speciation, species);
           value += times * volume;
