@@ -54,6 +54,8 @@ struct ReadCells
 {
   bool all = false;              ///< the same on every rank
   std::vector<std::size_t> some; ///< rows in this rank's CellStates
+  /// With `all`: a host may repeat the step until it converges, so the table must not answer
+  bool are_smooth = false;
 };
 
 /// A cell that PHREEQC could not solve

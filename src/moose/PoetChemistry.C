@@ -36,7 +36,8 @@ PoetChemistry::execute()
 
   const bool last = run.isLastStep();
   auto read = run.control().readCells(last);
-  read.all = read.all || !poet::objectOf<PoetCache>(_fe_problem, *this).mayAnswer(_t_step, last);
+  read.are_smooth = !poet::objectOf<PoetCache>(_fe_problem, *this).mayAnswer(_t_step, last);
+  read.all = read.all || read.are_smooth;
   run.inStep(
       [&]
       {

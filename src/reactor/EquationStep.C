@@ -397,7 +397,7 @@ EquationStep::react(CellStates & cells, double time, double dt, const ReadCells 
   _work = _solved = 0;
   _counted = dt > 0;
 
-  const bool asks = _table && _counted && _budget.trust() > 0;
+  const bool asks = _table && _counted && !read.are_smooth && _budget.trust() > 0;
   _serves_at_once = asks && _table->numbers() <= small_entry;
   _table_chance = 1 / std::min(20 + std::sqrt(_updates) / 3, 400.);
   _zones.setStrict(_budget.isStrained());
