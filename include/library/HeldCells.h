@@ -54,7 +54,12 @@ public:
   /// Has PHREEQC find the viscosity and the gases
   void analyse(int cell);
 
-  ReactedCell reacted(int cell);
+  /// Gives a readout of the cell's kind the values of its last step. False if the equations fail.
+  bool read(Readout & readout, int cell);
+  /// What was read after the last step will probably be read after this one
+  void expectReads();
+  /// Keeps those values, which saves solving the cell again
+  void observe(std::size_t row, const Equilibrium & equilibrium);
   /// As objects, before or after its last step
   Cell objects(int cell, bool before);
 
@@ -64,8 +69,9 @@ public:
 private:
   const double * given(int cell) const { return &_given[row(cell) * _layout.components]; }
   Chemistry::Pattern pattern(int cell) { return _kinds.chemistry->pattern(states.zone[row(cell)]); }
-  /// Null if the equations fail
-  Readout * properties(int cell);
+  ReactedCell reacted(int cell);
+  Quantities::Clock clockOf(const CellKind & kind) const;
+  Readout & properties(int cell);
   /// Writes a state into objects of its kind
   void write(int cell, const double * state, Cell & objects);
 
@@ -76,6 +82,14 @@ private:
   const double _water_mass;         ///< kg/mol
   std::vector<std::size_t> _places; ///< of the module's elements in a state
   std::vector<double> _masses;      ///< of the components, as PHREEQC weighs a solution: kg/mol
+  struct Expectation
+  {
+    const CellKind * kind = nullptr;
+    bool is_read = false, is_kept = false; ///< since the last step began, and in that step
+    std::vector<double> values;            ///< by row
+  };
+  std::map<Readout *, Expectation> _expected;
+  std::vector<bool> _observed; ///< of each row, in the last step
   std::vector<Entry> _entries;
   std::vector<double> _before;
   std::vector<double> _given; ///< components, with all H and O in place of the excess

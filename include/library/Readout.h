@@ -25,7 +25,14 @@ public:
   const std::string & obstacle() const { return _obstacle; }
 
   /// False if the equations find no equilibrium
-  bool evaluate(const ReactedCell & cell, const Quantities::Clock & clock = {});
+  bool evaluate(const ReactedCell & cell, const Quantities::Clock & clock);
+  /// Whether it reads no saturation index, for which it would need equations of its own
+  bool takesAnyEquilibrium() const { return _takes_any; }
+  /// The same from the equilibrium in which the cell's step has ended
+  void
+  evaluate(const ReactedCell & cell, const Quantities::Clock & clock, const Equilibrium & found);
+  /// Takes the values that it has had for a cell
+  void recall(const double * kept);
   std::vector<double> & values() { return _quantities.values; }
   bool isAbsent(std::size_t i) const { return _quantities.isAbsent(i); }
   const Speciation & speciation() const { return _equilibrium.speciation; }
@@ -42,7 +49,13 @@ private:
   /// Puts what can be bound in the place of each quantity that cannot
   const std::vector<Quantity> & screen(std::vector<Quantity> & quantities);
 
+  void evaluateQuantities(const ReactedCell & cell,
+                          const Quantities::Clock & clock,
+                          const Equilibrium & equilibrium);
+  void takeAmounts(const ReactedCell & cell);
+
   ChemicalSystem _system;
+  bool _takes_any = true;
   std::string _obstacle;
   std::vector<std::size_t> _unknown;
   std::vector<Amount> _amounts;

@@ -3,12 +3,14 @@
 #include "model/CellStates.h"
 #include "reactor/ReactorSettings.h"
 
+#include <functional>
 #include <memory>
 
 namespace poet
 {
 class Chemistry;
 class EquationZones;
+class Equilibrium;
 
 /**
  * The table and the equations on the library's ranks. It keeps MPI from the rest of the library,
@@ -32,9 +34,12 @@ public:
 
   void start(const CacheSettings & settings, Chemistry & chemistry, EquationZones & zones);
   void stop();
+  /// Sees the equilibrium in which a solve has left a row
+  using Observer = std::function<void(std::size_t, const Equilibrium &)>;
   /// Returns the cells that it has left as they were. Empty if any rate does not end: all cells
   /// are then spoilt.
-  std::optional<std::vector<std::size_t>> react(CellStates & cells, double time, double dt);
+  std::optional<std::vector<std::size_t>>
+  react(CellStates & cells, double time, double dt, const Observer & observe);
 
   /// On this rank, since the last start()
   struct Counts

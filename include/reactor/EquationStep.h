@@ -42,6 +42,8 @@ public:
   };
   /// A step of no length is not counted
   const Rest & react(CellStates & cells, double time, double dt, const ReadCells & read);
+  /// If set, sees the equilibrium of most cells that are solved, each with its new state's address
+  std::function<void(const double *, const Equilibrium &)> on_solved;
 
   /// Makes entries of the questions of another run's records
   void adopt(const std::vector<double> & questions);

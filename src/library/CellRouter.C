@@ -200,13 +200,18 @@ CellRouter::react()
   // The table does not serve a step of no length
   const double dt = kinetics ? module.dt : 1;
 
+  cells->expectReads();
   for (const int cell : _chosen)
     cells->begin(cell);
   CellStates & states = cells->states;
   std::vector<bool> is_solved(states.size());
   {
     const Chemistry::Loan loan(*_kinds->chemistry);
-    const auto rest = _shared->react(states, module.time, dt);
+    const auto rest = _shared->react(states,
+                                     module.time,
+                                     dt,
+                                     [this](std::size_t row, const Equilibrium & found)
+                                     { cells->observe(row, found); });
     std::vector<bool> declined(states.size());
     for (const std::size_t row : rest.value_or(std::vector<std::size_t>()))
       declined[row] = true;
@@ -225,6 +230,8 @@ CellRouter::react()
                         states.reportedOf(row),
                         declined[row]);
       is_solved[row] = solver != CellKinds::Solver::None;
+      if (solver == CellKinds::Solver::Equations)
+        cells->observe(row, entry.kind->individual->equilibrium);
       _left[Count::Failed] += solver == CellKinds::Solver::Phreeqc;
       _individual_updates += !declined[row];
     }

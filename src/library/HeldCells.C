@@ -186,7 +186,52 @@ HeldCells::reacted(int cell)
           entry.kind->has_gas ? _kinds.system(*entry.kind).pressure : entry.constants[0]};
 }
 
-Readout *
+Quantities::Clock
+HeldCells::clockOf(const CellKind & kind) const
+{
+  // Without kinetics, PHREEQC's clock stands at zero
+  const double dt = kind.has_kinetics ? _module.dt : 0;
+  return {kind.has_kinetics ? _module.time : 0, dt, dt, dt};
+}
+
+void
+HeldCells::expectReads()
+{
+  _observed.assign(_entries.size(), false);
+  for (auto & [readout, expected] : _expected)
+  {
+    expected.is_kept = std::exchange(expected.is_read, false) && readout->takesAnyEquilibrium();
+    expected.values.resize(expected.is_kept ? _entries.size() * readout->values().size() : 0);
+  }
+}
+
+void
+HeldCells::observe(std::size_t row, const Equilibrium & equilibrium)
+{
+  _observed[row] = true;
+  for (auto & [readout, expected] : _expected)
+    if (expected.is_kept && expected.kind == _entries[row].kind)
+    {
+      readout->evaluate(
+          reacted(_first + static_cast<int>(row)), clockOf(*expected.kind), equilibrium);
+      const std::vector<double> & values = readout->values();
+      std::copy(values.begin(), values.end(), expected.values.data() + row * values.size());
+    }
+}
+
+bool
+HeldCells::read(Readout & readout, int cell)
+{
+  Expectation & expected = _expected[&readout];
+  expected.kind = (*this)[cell].kind;
+  expected.is_read = true;
+  if (!expected.is_kept || !_observed[row(cell)])
+    return readout.evaluate(reacted(cell), clockOf(*expected.kind));
+  readout.recall(expected.values.data() + row(cell) * readout.values().size());
+  return true;
+}
+
+Readout &
 HeldCells::properties(int cell)
 {
   CellKind & kind = *(*this)[cell].kind;
@@ -196,7 +241,7 @@ HeldCells::properties(int cell)
         states.width,
         std::vector<Quantity>{
             {"SOLN_VOL", {}, {}}, {"PRESSURE", {}, {}}, {"MU", {}, {}}, {"LA", {"H2O"}, {}}});
-  return kind.properties->evaluate(reacted(cell)) ? kind.properties.get() : nullptr;
+  return *kind.properties;
 }
 
 void
@@ -209,7 +254,7 @@ HeldCells::write(int cell, const double * state, Cell & objects)
   from.solution.write(state, objects.solution);
   from.reactants.write(state, objects);
   objects.solution.Set_description(incomplete);
-  if (Readout * readout = properties(cell))
+  if (Readout * readout = &properties(cell); readout->evaluate(reacted(cell), {}))
   {
     SolutionBinding::suggest(*_module.parts[0].worker->Get_PhreeqcPtr(),
                              readout->speciation().activities(),
@@ -283,7 +328,7 @@ HeldCells::measure(int cell)
     if (solution.Get_patm() == entry.constants[0] && std::abs(pressure - entry.constants[0]) > same)
       solution.Set_patm(pressure);
   };
-  if (Readout * readout = properties(cell); readout && readout->obstacle().empty())
+  if (Readout * readout = &properties(cell); readout->obstacle().empty() && read(*readout, cell))
   {
     const double litres = readout->values()[Volume], *state = states.stateOf(row(cell));
     const double kg = std::inner_product(_masses.begin(), _masses.end(), state, 0.);
@@ -318,7 +363,7 @@ HeldCells::speciate(int cell)
   auto & concentrations = entry.solution->Get_species_map();
   auto & molalities = entry.solution->Get_log_molalities_map();
   auto & coefficients = entry.solution->Get_log_gamma_map();
-  if (!kind.species->obstacle().empty() || !kind.species->evaluate(reacted(cell)))
+  if (!kind.species->obstacle().empty() || !read(*kind.species, cell))
   {
     ++extra_solves;
     if (auto solved = runAside(worker, cell, objects(cell, false), 0, 0, false))
@@ -381,7 +426,7 @@ HeldCells::measureGases(int cell)
     kind.gases = std::make_unique<Readout>(_kinds.system(kind), states.width, quantities);
   }
   // Of a gas that has no moles, PHREEQC gives what the water would be in equilibrium with
-  if (!kind.gases->obstacle().empty() || !kind.gases->evaluate(reacted(cell)) ||
+  if (!kind.gases->obstacle().empty() || !read(*kind.gases, cell) ||
       !(*std::min_element(kind.gases->values().begin(), kind.gases->values().end()) > 0))
     return analyse(cell);
   auto value = kind.gases->values().begin();

@@ -216,11 +216,8 @@ OutputBlocks::plan(CellKind & kind, int part, int block)
 bool
 OutputBlocks::evaluate(Plan & plan, int cell, std::vector<double> & row)
 {
-  // Without kinetics, PHREEQC's clock stands at zero
-  const bool runs = _cells[cell].kind->has_kinetics;
-  const double dt = runs ? _module.dt : 0;
   if (!plan.readout || (!plan.readout->obstacle().empty() && !plan.is_separable) ||
-      !plan.readout->evaluate(_cells.reacted(cell), {runs ? _module.time : 0, dt, dt, dt}))
+      !_cells.read(*plan.readout, cell))
     return false;
   std::vector<double> & values = plan.readout->values();
   for (const std::size_t input : plan.number_inputs)

@@ -42,6 +42,7 @@ Readout::screen(std::vector<Quantity> & quantities)
       _unknown.push_back(i);
       quantities[i] = {"TC", {}, {}};
     }
+  _takes_any = _system.species.size() == species;
   _system.species.resize(species);
   return quantities;
 }
@@ -64,15 +65,44 @@ Readout::evaluate(const ReactedCell & cell, const Quantities::Clock & clock)
     _solved[width + 1] = cell.pressure;
   }
   if (_clock.start != clock.start || _clock.step != clock.step)
-  {
-    for (std::size_t k = 0; k < _moles.size(); ++k)
-      _moles[k] = cell.state[_system.reactants[k].variable];
-    _quantities.evaluate(_equilibrium, _moles.data(), _clock = clock);
-  }
-  for (const auto & [place, variable, change] : _amounts)
-    values()[place] = cell.state[variable] - (change ? cell.before[variable] : 0);
+    evaluateQuantities(cell, _clock = clock, _equilibrium);
+  takeAmounts(cell);
+  return true;
+}
+
+void
+Readout::evaluate(const ReactedCell & cell,
+                  const Quantities::Clock & clock,
+                  const Equilibrium & found)
+{
+  _clock.start = NAN;
+  evaluateQuantities(cell, clock, found);
+  takeAmounts(cell);
+}
+
+void
+Readout::recall(const double * kept)
+{
+  _clock.start = NAN;
+  std::copy_n(kept, values().size(), values().begin());
+}
+
+void
+Readout::evaluateQuantities(const ReactedCell & cell,
+                            const Quantities::Clock & clock,
+                            const Equilibrium & equilibrium)
+{
+  for (std::size_t k = 0; k < _moles.size(); ++k)
+    _moles[k] = cell.state[_system.reactants[k].variable];
+  _quantities.evaluate(equilibrium, _moles.data(), clock);
   for (const std::size_t place : _unknown)
     values()[place] = NAN;
-  return true;
+}
+
+void
+Readout::takeAmounts(const ReactedCell & cell)
+{
+  for (const auto & [place, variable, change] : _amounts)
+    values()[place] = cell.state[variable] - (change ? cell.before[variable] : 0);
 }
 } // namespace poet

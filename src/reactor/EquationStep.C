@@ -272,6 +272,8 @@ EquationStep::solve(Task & task, bool offer)
     _thrift.count(Thrift::Solve, task.digest);
     _budget.see(state, reported[StateLayout::ph]);
   }
+  if (on_solved && !offer)
+    on_solved(state, equations.equilibrium);
   if (with_columns)
   {
     task.punched = !equations.columns.write(equations.equilibrium, task.conditions, reported);

@@ -72,8 +72,14 @@ SharedStep::stop()
 }
 
 std::optional<std::vector<std::size_t>>
-SharedStep::react(CellStates & cells, double time, double dt)
+SharedStep::react(CellStates & cells, double time, double dt, const Observer & observe)
 {
+  const double *first = cells.state.data(), *end = first + cells.state.size();
+  _implementation->step->on_solved = [&](const double * state, const Equilibrium & equilibrium)
+  {
+    if (!std::less<>()(state, first) && std::less<>()(state, end)) // else it is another rank's
+      observe((state - first) / cells.width, equilibrium);
+  };
   const auto & rest = _implementation->step->react(cells, time, dt, {});
   return rest.failed ? std::nullopt : std::optional(rest.cells);
 }

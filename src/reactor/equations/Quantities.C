@@ -39,10 +39,11 @@ molesOf(const Speciation & speciation, int species)
 double
 lnMolesOf(const Speciation & speciation, int species)
 {
-  constexpr double least = 1e-200;
+  constexpr double least =
+      -500; // dense::exponentials() stops there, and Newton's last step follows
   const int local = speciation.basis->subsystem.local[species];
-  const double moles = molesOf(speciation, species);
-  return local >= 0 && moles < least ? speciation.ln_moles[local] : std::log(moles);
+  return std::log(molesOf(speciation, species)) +
+         (local < 0 ? 0 : std::min(speciation.ln_moles[local] - least, 0.));
 }
 
 double
