@@ -26,7 +26,8 @@ public:
 
   /// False if the equations find no equilibrium
   bool evaluate(const ReactedCell & cell, const Quantities::Clock & clock);
-  /// Whether it reads no saturation index, for which it would need equations of its own
+  /// Not for a saturation index, whose phase a step lacks, nor for an activity coefficient, which
+  /// is a small difference and needs more digits
   bool takesAnyEquilibrium() const { return _takes_any; }
   /// The same from the equilibrium in which the cell's step has ended
   void

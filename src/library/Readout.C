@@ -33,6 +33,7 @@ Readout::screen(std::vector<Quantity> & quantities)
         throw BasicUnsupported("only PHREEQC knows TIME outside a rate");
       if (bound.form == Form::Phase || bound.form == Form::PhaseChange)
         _amounts.push_back({i, _system.phases[bound.index].variable, bound.form != Form::Phase});
+      _takes_any &= bound.form != Form::Coefficient;
       if (bound.form == Form::ReactantChange)
         _amounts.push_back({i, _system.reactants[bound.index].variable, true});
     }
@@ -42,7 +43,7 @@ Readout::screen(std::vector<Quantity> & quantities)
       _unknown.push_back(i);
       quantities[i] = {"TC", {}, {}};
     }
-  _takes_any = _system.species.size() == species;
+  _takes_any &= _system.species.size() == species;
   _system.species.resize(species);
   return quantities;
 }
