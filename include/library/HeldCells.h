@@ -56,8 +56,9 @@ public:
 
   /// Gives a readout of the cell's kind the values of its last step. False if the equations fail.
   bool read(Readout & readout, int cell);
-  /// What was read after the last step will probably be read after this one
-  void expectReads();
+  /// What was read after the last step will probably be read after this one. Returns the rows for
+  /// which the table would then save nothing, as reading its answer takes an equilibrium too.
+  std::vector<std::size_t> expectReads();
   /// Keeps those values, which saves solving the cell again
   void observe(std::size_t row, const Equilibrium & equilibrium);
   /// As objects, before or after its last step

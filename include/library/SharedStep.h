@@ -37,9 +37,12 @@ public:
   /// Sees the equilibrium in which a solve has left a row
   using Observer = std::function<void(std::size_t, const Equilibrium &)>;
   /// Returns the cells that it has left as they were. Empty if any rate does not end: all cells
-  /// are then spoilt.
-  std::optional<std::vector<std::size_t>>
-  react(CellStates & cells, double time, double dt, const Observer & observe);
+  /// are then spoilt. The rows that are `read` do not ask the table.
+  std::optional<std::vector<std::size_t>> react(CellStates & cells,
+                                                double time,
+                                                double dt,
+                                                std::vector<std::size_t> read,
+                                                const Observer & observe);
 
   /// On this rank, since the last start()
   struct Counts

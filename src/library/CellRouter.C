@@ -200,7 +200,7 @@ CellRouter::react()
   // The table does not serve a step of no length
   const double dt = kinetics ? module.dt : 1;
 
-  cells->expectReads();
+  std::vector<std::size_t> read = cells->expectReads();
   for (const int cell : _chosen)
     cells->begin(cell);
   CellStates & states = cells->states;
@@ -210,6 +210,7 @@ CellRouter::react()
     const auto rest = _shared->react(states,
                                      module.time,
                                      dt,
+                                     std::move(read),
                                      [this](std::size_t row, const Equilibrium & found)
                                      { cells->observe(row, found); });
     std::vector<bool> declined(states.size());

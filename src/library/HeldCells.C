@@ -194,15 +194,23 @@ HeldCells::clockOf(const CellKind & kind) const
   return {kind.has_kinetics ? _module.time : 0, dt, dt, dt};
 }
 
-void
+std::vector<std::size_t>
 HeldCells::expectReads()
 {
+  std::set<const CellKind *> kinds;
   _observed.assign(_entries.size(), false);
   for (auto & [readout, expected] : _expected)
   {
     expected.is_kept = std::exchange(expected.is_read, false) && readout->takesAnyEquilibrium();
     expected.values.resize(expected.is_kept ? _entries.size() * readout->values().size() : 0);
+    if (expected.is_kept && !expected.kind->has_kinetics)
+      kinds.insert(expected.kind);
   }
+  std::vector<std::size_t> rows;
+  for (std::size_t row = 0; row < _entries.size() && !kinds.empty(); ++row)
+    if (kinds.count(_entries[row].kind))
+      rows.push_back(row);
+  return rows;
 }
 
 void

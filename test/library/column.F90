@@ -46,6 +46,7 @@ contains
     call check(RM_SetTolerance(id, 2d-4))
     call check(RM_SetCacheMode(id, 'tolerance'))
     call check(RM_SetUnitsSolution(id, 2))
+    call check(RM_UseSolutionDensityVolume(id, 0))
     porosities = [(merge(0.2d0, 0.1d0, i <= 10), i=1, cells)]
     mapping = [(cells - i, i=1, cells)]
     call check(RM_SetPorosity(id, porosities))

@@ -41,6 +41,7 @@ run(int id, const char * database, const char * chemistry)
   check(RM_SetScreenOn(id, 0));
   check(RM_SetTolerance(id, 2e-4));
   check(RM_SetUnitsSolution(id, 2));
+  check(RM_UseSolutionDensityVolume(id, 0));
   for (int i = 0; i < CELLS; ++i)
   {
     porosities[i] = i < 10 ? 0.2 : 0.1;

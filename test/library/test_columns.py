@@ -61,11 +61,21 @@ class Reactants(TwinTest):
         self.assertGreater(report["equation_solves"], 10)
 
     def test_a_long_run_uses_the_table(self):
-        twins = self.column(40, phases=1, exchange=1)
+        # Porosities that differ a little leave no two cells equal
+        def prepare(twins):
+            twins.SetPorosity(np.linspace(0.3, 0.3001, 40))
+            twins.UseSolutionDensityVolume(False)
+
+        twins = self.column(40, prepare=prepare, phases=1, exchange=1)
         twins.SetSelectedOutputOn(False)
-        report = twins.run(30)
+        for _ in range(40):
+            twins.advect()
+            twins.RunCells()
+            twins.GetConcentrations()
+        report = twins.ours.GetReport()
         self.assert_fast(report)
         self.assertGreater(report["cache"]["hits"], report["cell_updates"] / 4)
+        twins.read()
 
 
 class Media(TwinTest):

@@ -45,6 +45,7 @@ class Installed(unittest.TestCase):
 
         twins = Twins(30)
         twins.SetUnitsSolution(2)
+        twins.UseSolutionDensityVolume(False)  # so that the table serves
         twins.SetPorosity([0.2] * 10 + [0.1] * 20)
         twins.CreateMapping(list(range(29, -1, -1)))
         twins.load()

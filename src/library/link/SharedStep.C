@@ -72,7 +72,11 @@ SharedStep::stop()
 }
 
 std::optional<std::vector<std::size_t>>
-SharedStep::react(CellStates & cells, double time, double dt, const Observer & observe)
+SharedStep::react(CellStates & cells,
+                  double time,
+                  double dt,
+                  std::vector<std::size_t> read,
+                  const Observer & observe)
 {
   const double *first = cells.state.data(), *end = first + cells.state.size();
   _implementation->step->on_solved = [&](const double * state, const Equilibrium & equilibrium)
@@ -80,7 +84,7 @@ SharedStep::react(CellStates & cells, double time, double dt, const Observer & o
     if (!std::less<>()(state, first) && std::less<>()(state, end)) // else it is another rank's
       observe((state - first) / cells.width, equilibrium);
   };
-  const auto & rest = _implementation->step->react(cells, time, dt, {});
+  const auto & rest = _implementation->step->react(cells, time, dt, {false, std::move(read)});
   return rest.failed ? std::nullopt : std::optional(rest.cells);
 }
 
