@@ -43,9 +43,9 @@ using Axes = std::array<std::size_t, 3>;
 /// Of each group, the axes by how far its centres spread along them, the longest first
 std::vector<Axes>
 sortedAxes(MPI_Comm comm,
-            const std::vector<Point> & centres,
-            const std::vector<int> & group_of,
-            std::size_t groups)
+           const std::vector<Point> & centres,
+           const std::vector<int> & group_of,
+           std::size_t groups)
 {
   std::vector<double> none, extremes(6 * groups, -std::numeric_limits<double>::infinity());
   for (std::size_t cell = 0; cell < centres.size(); ++cell)
@@ -119,9 +119,8 @@ ownersOf(MPI_Comm comm, const std::vector<Point> & centres)
     const auto digit_of = [&](int cell, int place)
     {
       const int turn = place / digits_in_word;
-      const std::uint64_t word = turn < 3
-                                     ? sortable(centres[cell][axes[group_of[cell]][turn]])
-                                     : static_cast<std::uint64_t>(shares.first() + cell);
+      const std::uint64_t word = turn < 3 ? sortable(centres[cell][axes[group_of[cell]][turn]])
+                                          : static_cast<std::uint64_t>(shares.first() + cell);
       return static_cast<int>((word << digit_bits * (place % digits_in_word)) >> (64 - digit_bits));
     };
     std::vector<double> wanted;

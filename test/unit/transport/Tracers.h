@@ -104,9 +104,10 @@ uniform(const Point & velocity, const std::vector<std::string> & inlets = {"left
   return settings;
 }
 
-inline const Box field_box{{18, 14, 1}, {1, 0.7, 1}, [](auto & p) {
-                      return std::sin(p[0]) > std::cos(p[1]) ? 1 : p[0] < 1 && p[1] < 2 ? 2 : 0;
-                    }};
+inline const Box field_box{
+    {18, 14, 1}, {1, 0.7, 1}, [](auto & p) {
+      return std::sin(p[0]) > std::cos(p[1]) ? 1 : p[0] < 1 && p[1] < 2 ? 2 : 0;
+    }};
 
 /// Two wells in a patchy medium with some inactive cells, on field_box
 inline Settings

@@ -238,7 +238,8 @@ TEST(Dispersion, ShortSubstepsAreSoundAndGiveTheSameBitsOnAnyRanks)
     settings.transport.diffusion = diffusion;
     settings.boundaries[0].fixed = true;
     const Box box{field_box.cells, field_box.spacing};
-    Tracers run(box, settings, injected, patches), alone(box, settings, injected, patches, MPI_COMM_SELF);
+    Tracers run(box, settings, injected, patches),
+        alone(box, settings, injected, patches, MPI_COMM_SELF);
     run.run(3, 1);
     alone.run(3, 1);
     expectSound(run, 1e-13);
