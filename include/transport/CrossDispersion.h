@@ -18,6 +18,7 @@ public:
                   const DispersionTensor & tensor,
                   const std::vector<Solute> & solutes);
 
+  bool isSkewed() const { return _gradients.isSkewed(); }
   /// Over all ranks, the mean share of a cell's water that the fluxes move in a second. Collective.
   double meanRate(const std::vector<double> & water) const;
 

@@ -21,6 +21,8 @@ public:
   /// Of the first `count` numbers of each row, for these owned cells and the ghosts. Collective.
   void find(const double * rows, std::size_t stride, std::size_t count, const CellRuns & runs);
 
+  /// Whether the line between some two cells, on any rank, is oblique to their face
+  bool isSkewed() const { return _is_skewed; }
   std::size_t axes() const { return _axes; }
   /// The slopes of all those numbers along one axis
   const double * at(int cell, std::size_t axis) const

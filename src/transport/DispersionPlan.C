@@ -84,11 +84,13 @@ Dispersion::plan(double dt, int substeps, CrossSubsteps cross, bool is_explicit)
   _petsc_system.reset();
   _series.clear();
   _change.clear();
+  // In skewed cells the cross terms undo rough two-point fluxes, a balance that the series upsets
+  const bool may_sum =
+      !is_explicit && !LinearSystem::hasOptions("dispersion") && !(_cross && _cross->isSkewed());
   // Up to a diffusion number of 1, the series leaves no cell negative. The count changes a little
   // before that, so that it stays where round parameters are nudged for a derivative.
   if (const double needed = std::ceil(fastestRate() * dt * 1.002);
-      !is_explicit && !LinearSystem::hasOptions("dispersion") &&
-      needed <= _substeps * (_cross ? series_with_cross_terms : series_for_solve))
+      may_sum && needed <= _substeps * (_cross ? series_with_cross_terms : series_for_solve))
   {
     _substeps = std::max(_substeps, static_cast<int>(needed));
     _series.assign(2, _change);

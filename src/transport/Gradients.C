@@ -32,9 +32,8 @@ invert(Matrix matrix)
   return inverse;
 }
 
-/// Whether the line between some two cells is oblique to their face
 bool
-isSkewed(const Domain & domain)
+hasSkewedFace(const Domain & domain)
 {
   const auto & grid = domain.grid;
   const auto is_oblique = [&](const Grid::Face & face)
@@ -59,7 +58,7 @@ countAxes(const Domain & domain)
 } // namespace
 
 Gradients::Gradients(Domain & domain, const DispersionTensor & tensor)
-  : _domain(domain), _tensor(tensor), _axes(countAxes(domain)), _is_skewed(isSkewed(domain))
+  : _domain(domain), _tensor(tensor), _axes(countAxes(domain)), _is_skewed(hasSkewedFace(domain))
 {
   const auto & grid = domain.grid;
   _neighbours.reserve(2 * grid.faces.size());
