@@ -120,7 +120,7 @@ endef
 $(foreach one,$(VARIANTS),$(eval $(call variant,$(one))))
 
 # A table of types of its own lets it live beside the package phreeqcrm
-$(LIB)/wrapper.cpp: $(LIB)/unpacked config/library/additions.i | $(PACKAGE_TOOLS)
+$(LIB)/wrapper.cpp: $(LIB)/unpacked config/library/additions.i $(PACKAGE_TOOLS)
 	$(call say,run SWIG)$(SWIG) -c++ -python -w401,490 -DUSE_YAML -DUSE_OPENMP -I$(LIB)/package/swig \
 	  -Iconfig/library -outdir $(LIB) -o $@ $(LIB)/package/swig/PhreeqcRM.i
 $(LIB)/python-flags: FORCE | $(PACKAGE_TOOLS)
