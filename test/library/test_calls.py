@@ -5,7 +5,9 @@ import inspect
 from pathlib import Path
 
 import numpy as np
-from twins import CHEMISTRY, Twins, TwinTest, assert_close, phreeqcrm, poet_reactor, quiet
+from twins import CHEMISTRY, Twins, TwinTest, assert_close, phreeqcrm, poet_reactor
+
+from harness.streams import quiet
 
 CELLS = 12
 ONES, HALVES, SHORT = np.ones(CELLS), [0.5] * CELLS, [1.0]

@@ -6,7 +6,9 @@ import re
 from pathlib import Path
 
 import numpy as np
-from twins import Twins, TwinTest, assert_close, poet_reactor, quiet
+from twins import Twins, TwinTest, assert_close, poet_reactor
+
+from harness.streams import quiet
 
 ROCKS = {
     "water": {},

@@ -1,6 +1,5 @@
 """Makes each call on poet_reactor and on PyPI's phreeqcrm, and compares the answers."""
 
-import contextlib
 import os
 import sys
 import tempfile
@@ -147,16 +146,3 @@ class TwinTest(unittest.TestCase):
         self.assertLessEqual(sum(report["left_to_phreeqc"].values()), left + first * 3, report)
         self.assertTrue(all(zone["used"] for zone in report["equations"]), report)
         self.assertGreater(report["equation_solves"], 0)
-
-
-@contextlib.contextmanager
-def quiet():
-    """Without what C++ writes to the standard error."""
-    saved = os.dup(2)
-    with open(os.devnull, "w") as nowhere:
-        os.dup2(nowhere.fileno(), 2)
-    try:
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)

@@ -1,13 +1,14 @@
 """Cells in a stock PhreeqcRM, used through its documented calls with POET's conventions."""
 
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import phreeqcrm
 from numpy.typing import NDArray
+
+from harness.streams import quiet
 
 Array = NDArray[np.float64]
 
@@ -25,19 +26,6 @@ KEYWORDS = (
     "SOLID_SOLUTIONS",
     "KINETICS",
 )
-
-
-@contextmanager
-def quiet() -> Iterator[None]:
-    """Hide the warnings that PhreeqcRM writes to standard error for every cell."""
-    saved = os.dup(2)
-    with open(os.devnull, "w") as nowhere:
-        os.dup2(nowhere.fileno(), 2)
-    try:
-        yield
-    finally:
-        os.dup2(saved, 2)
-        os.close(saved)
 
 
 class Module:
